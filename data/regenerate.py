@@ -39,7 +39,7 @@ def keep(results: pd.DataFrame, path: Path, check: bool) -> None:
     table = results.drop(columns=["corpus", "error", "notebook"], errors="ignore")
     table = table.mask(table == "").round({"value": 6})
     if not check:
-        write_table(table, path)
+        write_table(table, path, overwrite=True)
     elif len(off := differences(table, pd.read_csv(path, dtype="str").astype({"value": float}))):
         raise SystemExit(f"{path.name} no longer matches the notebooks:\n{off.to_string()}")
     print(f"{path.name}: {len(table)} values {'agree' if check else 'written'}")

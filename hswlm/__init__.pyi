@@ -1,7 +1,9 @@
+from .corpus.levels import default_levels as default_levels
+from .corpus.levels import in_hierarchy as in_hierarchy
+from .corpus.options import reading_options as reading_options
 from .corpus.pages import topic_pages as topic_pages
 from .corpus.reading import left_out as left_out
 from .corpus.reading import read_corpus as read_corpus
-from .corpus.tidy import default_levels as default_levels
 from .counting.concordance import sentences as sentences
 from .counting.counts import Counts as Counts
 from .counting.sources import count_corpus as count_corpus

@@ -2,11 +2,15 @@ import pickle
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
+from scipy import sparse
 from sklearn.base import clone
-from sklearn.model_selection import GridSearchCV
+from sklearn.linear_model import Ridge
+from sklearn.model_selection import GridSearchCV, cross_val_predict, cross_val_score
 
 from hswlm import HSWLMClassifier
+from hswlm.estimation.hierarchical.ridge import ridge
 
 LEVELS = ["status", "party", "member"]
 
@@ -95,3 +99,60 @@ def test_small_and_odd_training_sets(toy):
         HSWLMClassifier().fit(toy["text"][:2], toy[["party"]][:2])
     with pytest.raises(ValueError, match="Did you mean 'party'"):
         HSWLMClassifier("partij").fit(toy["text"], toy[["party"]])
+
+
+@pytest.mark.parametrize("kind", [list, np.array, pd.Series, pd.Categorical, pl.Series])
+def test_plain_labels_and_a_blank_is_none(kind):
+    texts = ["wages", "taxes", "taxes", "taxes"]
+    classifier = HSWLMClassifier().fit(texts, kind(["Left", "Right", "", " "]))
+    assert classifier.classes_.tolist() == ["Left", "Right"]
+    assert classifier.score(texts, kind(["Left", "Left", "", " "])) == 0.5
+
+
+def test_polars_frames(train, test):
+    frame = pl.from_pandas(train)
+    classifier = HSWLMClassifier("status").fit(frame["text"], frame[LEVELS])
+    expected = fitted(train).predict_proba(test["text"])
+    assert classifier.predict_proba(pl.Series(test["text"])) == pytest.approx(expected)
+    assert classifier.score(frame["text"], frame[LEVELS]) > 0.5
+    with pytest.raises(TypeError, match="one column"):
+        classifier.predict(frame[["text"]])
+
+
+@pytest.mark.parametrize(("labels", "blank"), [(["a", "b"], ""), ([3, 7], -1), ([True, False], -1)])
+def test_cross_validation_counts_a_text_without_evidence_as_wrong(labels, blank):
+    texts, labels = ["wages", "taxes"] * 4 + ["wages", "otters"], labels * 5
+    assert cross_val_predict(HSWLMClassifier(), texts, labels).tolist() == [*labels[:-1], blank]
+    assert cross_val_predict(HSWLMClassifier(), texts, labels, method="predict_proba").shape == (
+        10,
+        2,
+    )
+    assert cross_val_score(HSWLMClassifier(), texts, labels, scoring="accuracy").mean() == 0.9
+
+
+def test_cross_validation_with_paths(train):
+    mixed = train.sample(frac=1, random_state=0)
+    guesses = cross_val_predict(HSWLMClassifier(), mixed["text"], mixed[LEVELS], cv=2)
+    assert (guesses == mixed["party"]).mean() > 0.6
+
+
+def test_identifiers_are_refused_before_any_text_is_read():
+    with pytest.raises(ValueError, match="at most 2,000.*got 50,000"):
+        HSWLMClassifier(tokenizer=lambda text: 1 / 0).fit(["word"] * 50_000, range(50_000))
+
+
+def test_later_settings_do_not_change_a_fit(train, test):
+    classifier = fitted(train)
+    expected = classifier.predict_proba(test["text"])
+    classifier.set_params(form="paper", tokenizer=list, level="party")
+    assert (classifier.predict_proba(test["text"]) == expected).all()
+
+
+def test_many_rows_get_the_same_ridge_solution():
+    rng = np.random.default_rng(0)
+    x = sparse.random_array((3000, 60), density=0.1, format="csr", rng=rng)
+    label, weight = x[:, :3].toarray().argmax(axis=1), rng.uniform(0.5, 2, 3000)
+    expected = Ridge(2.0).fit(x.toarray(), np.eye(3)[label], weight)
+    coef, intercept = ridge(x, label, weight, 2.0)
+    np.testing.assert_allclose(coef, expected.coef_, atol=0.01)
+    np.testing.assert_allclose(intercept, expected.intercept_, atol=0.01)

@@ -1,10 +1,18 @@
+import csv
 import io
+import json
+import os
 import subprocess
 import sys
+from pathlib import Path
 
 import matplotlib.pyplot as plt
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 
 import hswlm
 from hswlm.corpus import nltk_data
@@ -117,3 +125,86 @@ def test_the_dutch_corpus_as_a_spreadsheet_saves_it(command, shared):
     table["date"] = pd.to_datetime(table["date"]).dt.strftime("%d-%m-%Y")
     table.to_csv("nl.csv", sep=";", index=False, encoding="utf-8-sig", lineterminator="\r\n")
     assert command("terms", "nl.csv") == command("terms", path)
+
+
+@pytest.mark.parametrize("name", ["w.csv", "w.xlsx", "w.parquet", "w.html"])
+def test_only_an_unedited_output_is_replaced(command, corpus, name):
+    for top in 1, 2:
+        assert command("terms", corpus, "--top", top, "--output", name)[0] == 0
+    Path(name).write_bytes(edited := Path(name).read_bytes() + b"my notes")
+    code, out, error = command("terms", corpus, "--output", name)
+    assert code == 1 and not out and "left alone" in error and Path(name).read_bytes() == edited
+
+
+def test_write_table_overwrites_only_when_told(toy, corpus, tmp_path):
+    with pytest.raises(FileExistsError):
+        hswlm.write_table(toy[:1], tmp_path / corpus)
+    hswlm.write_table(toy[:1], tmp_path / corpus, overwrite=True)
+    assert len(pd.read_csv(tmp_path / corpus)) == 1
+
+
+CELLS = st.text("aA 01.,-+@\"'\né", max_size=6) | st.sampled_from(["NA", "-0.5", "1/2/03 4:05"])
+
+
+@settings(max_examples=25, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.lists(st.tuples(CELLS, CELLS, CELLS), min_size=1, max_size=4))
+def test_other_columns_come_back_as_they_went_in(command, corpus, rows):
+    given = [["", "Date", "Party", "Speech"], *([*row, "taxes"] for row in rows)]
+    with open("new.csv", "w", encoding="utf-8", newline="") as file:
+        csv.writer(file, quoting=csv.QUOTE_ALL).writerows(given)
+    assert command("classify", corpus, "new.csv", "--output", "out.csv")[0] == 0
+    with open("out.csv", encoding="utf-8-sig", newline="") as file:
+        found = list(csv.reader(file))
+    assert [row[:4] for row in found] == given and {row[4] for row in found[1:]} == {"Right"}
+
+
+@pytest.mark.parametrize("source", ["new.jsonl", "new.parquet"])
+@pytest.mark.parametrize("output", ["out.csv", "out.xlsx", "out.parquet"])
+def test_long_identifiers_are_not_rounded(command, corpus, source, output):
+    records = [{"ID": 2**60 + 1, "text": "taxes"}, {"text": "wages"}]
+    Path("new.jsonl").write_text("\n".join(map(json.dumps, records)))
+    pq.write_table(pa.Table.from_pylist(records), "new.parquet")
+    assert command("classify", corpus, source, "--output", output)[0] == 0
+    found = hswlm.read_corpus(output, ["ID"])
+    assert found["ID"].fillna("").tolist() == [str(2**60 + 1), ""]
+
+
+def test_a_users_formula_is_defused_and_an_earlier_prediction_kept(command, corpus):
+    Path("new.csv").write_text("text,note,predicted_party\ntaxes,=1+1,X\nwages,@SUM(A1),Y\n")
+    assert "before 2 cells" in command("classify", corpus, "new.csv", "--output", "out.csv")[2]
+    assert pd.read_csv("out.csv").iloc[:, 1:4].to_dict("list") == {
+        "note": ["'=1+1", "'@SUM(A1)"],
+        "earlier_predicted_party": ["X", "Y"],
+        "predicted_party": ["Right", "Left"],
+    }
+
+
+@pytest.mark.skipif(not nltk_data.available("wordnet"), reason="WordNet is not installed")
+@pytest.mark.parametrize(
+    ("given", "expected"),
+    [
+        ("a,b,NA,NA,NA", "a,b,a,b,"),
+        ("1,2,-1,-1,-1", "1,2,1,2,"),
+        ("1,-1,,,", "1,-1,1,-1,"),
+        ("EU,NA,,,", "EU,NA,EU,NA,"),
+        ("Aa,b,aa ,,", "Aa,b,Aa,b,"),
+    ],
+)
+def test_a_file_has_one_mark_for_no_label(command, given, expected):
+    texts = ["coffee harvest", "ship cargo", "coffee grew", "ship sank", "qxzv blorpt"]
+    pd.DataFrame({"label": given.split(","), "text": texts}).to_csv("some.csv", index=False)
+    assert command("label", "some.csv", "--output", "all.csv")[0] == 0
+    found = pd.read_csv("all.csv", dtype="str", keep_default_na=False)
+    assert (",".join(found["label"]), ",".join(found["predicted_label"])) == (given, expected)
+
+
+def test_errors_name_the_flag(command):
+    Path("a.csv").write_text("party,Rede\nA,Hallo\n")
+    assert "--column text=NAME" in command("terms", "a.csv")[2]
+
+
+def test_redirected_output_is_utf_8_whatever_the_code_page(tmp_path):
+    (tmp_path / "a.csv").write_text("party,text\nA,řeka\n", "utf-8")
+    terms = [sys.executable, "-m", "hswlm", "terms", tmp_path / "a.csv"]
+    out = subprocess.check_output(terms, env=os.environ | {"PYTHONIOENCODING": "cp1252"})
+    assert "řeka" in out.decode()

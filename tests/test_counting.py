@@ -3,7 +3,7 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import hswlm
@@ -22,7 +22,16 @@ def rows(counts):
     ("given_text", "words"),
     [
         ("Cafe\u0301 CAFÉ ﬁn", "café café fin"),
-        ("zo’n 'auto's' l´état", "zo'n auto's l'état"),
+        ("zo’n 'auto's' l´état", "zo'n auto's l état"),
+        ("dell'arte L’UE qu'il jusqu'à un'idea", "dell arte l ue qu il jusqu à un idea"),
+        ("don't I'm o'clock all's aujourd'hui m'n", "don't i'm o'clock all's aujourd'hui m'n"),
+        ("see www.x.org/a, me@x.org, pic.x.com/ab (https://a.b/c?d=1) and/or", "see and or"),
+        ("<a href='http://x.y' class=k>one</a><br />two<!-- no --><P><B>x</B>", "one two x"),
+        ("<script>var a = 1<2;</script>x <y and z> 3 <XON>", "x y and z 3 xon"),
+        ("&eacute;t&#233; &amp;amp; R&D &notice; a&nbsp;b &lt;br&gt;", "été r d notice a b"),
+        ("RT @Green_Party: #Climate#now #1 tod@s", "rt @green_party #climate #now 1 tod s"),
+        ("unem-\r\n ployment Immo\u00ad\nbilien", "unemployment immobilien"),
+        ("Ein-\nund Ausfuhr EU-\ntop Nord-\nRhein", "ein und ausfuhr eu top nord rhein"),
         ("हिन्दी भाषा, שָׁלוֹם می‌خواهم", "हिन्दी भाषा שָׁלוֹם می‌خواهم"),
         ("ΟΔΟΣ İzmir Straße col·legi", "οδος izmir straße col·legi"),
         ("a 3.5 $1,000, U.S. end.Next EU-top", "a 3.5 1,000 u.s end next eu top"),
@@ -34,9 +43,37 @@ def test_words_stay_whole(given_text, words):
     assert rows(hswlm.count([given_text])) == [Counter(words.split())]
 
 
-@given(st.lists(st.text() | st.text("aΣİ.'1, \n\t\u0301\u00a0\u00ad"), min_size=1, max_size=8))
+BITS = [
+    *"aÉßΣİl.'1,!#@_/=<> \n\r\t-\u2010\u0301\u00a0\u00ad",
+    "&amp;",
+    "&#10;",
+    "<b>",
+    "www.",
+    ".org",
+]
+
+
+@settings(max_examples=400)
+@given(st.lists(st.text() | st.lists(st.sampled_from(BITS)).map("".join), min_size=1, max_size=8))
 def test_fast_counting_equals_tokenising_each_text(texts):
-    assert rows(hswlm.count(texts)) == [Counter(hswlm.tokenize(t)) for t in texts]
+    assert rows(text.encode_new(texts).count()) == [Counter(hswlm.tokenize(t)) for t in texts]
+
+
+@pytest.mark.parametrize(
+    "unspaced", ["政府应该降低税收。", "政府は税金を下げるべきです", "รัฐบาลควรลดภาษีให้ประชาชน"]
+)
+def test_text_without_spaces_needs_a_tokeniser(unspaced):
+    with pytest.raises(ValueError, match="tokeniser"):
+        hswlm.count([unspaced])
+    assert hswlm.count([unspaced], tokenizer=list).matrix.sum() == len(unspaced)
+    assert hswlm.count([unspaced, "an English text that quotes it " * 9]).shape[0] == 2
+    assert rows(hswlm.count(["政府 应该 降低 税收"]))[0]["税收"] == 1
+
+
+def test_the_editors_are_not_in_the_state_of_the_union():
+    texts = hswlm.read_corpus("sotu")["text"]
+    assert not texts.str.contains(r"\d{4}-\d\d-\d\d|\[Laughter\]").any()
+    assert texts.str.contains("act of Congress of May 26, 1824, authorizing").any()
 
 
 def test_batches_do_not_change_counts(parliament, monkeypatch):

@@ -178,7 +178,7 @@ def test_an_unknown_node_lists_the_near_names(toy_model, node):
         ({}, [None, "!"], {"a": ["x", "y"]}, "No words"),
         ({}, ["w"], {"a": ["x", "y"]}, "each of 1 texts, got 2"),
         ({}, [], {"a": []}, "got none"),
-        ({}, ["w"], {"a": [None], "b": ["y"]}, "has no 'a'"),
+        ({}, ["w"], {"a": [None], "b": ["y"]}, r"No row is left.*no a\)"),
         ({}, ["w"], {"term": ["x"]}, "another name"),
         ({}, ["w"], dict.fromkeys(range(201), ["x"]), "1 to 200 levels"),
         ({"alpha": 2}, ["w"], {"a": ["x"]}, "alpha"),

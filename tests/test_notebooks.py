@@ -5,16 +5,19 @@ import shutil
 import subprocess
 import sys
 from functools import cache
+from pathlib import Path
 
 import matplotlib.pyplot as plt
 import nbformat
 import numpy as np
 import pandas as pd
+import papermill
 import pytest
 
 import hswlm
 from hswlm.base.files import NOTEBOOKS, PACKAGE
 from hswlm.corpus import nltk_data
+from hswlm.corpus.options import READING
 from hswlm.evaluation.published import published
 from hswlm.interface import sweeps
 from hswlm.interface.course import for_students
@@ -121,21 +124,41 @@ def test_nbval_notices_a_changed_alpha(tmp_path):
     assert run.returncode == 1 and "Cell outputs differ" in run.stdout
 
 
-@pytest.mark.parametrize("levels", ["party", "party,member"])
+@pytest.mark.parametrize("name", NAMES)
+def test_papermill_sees_every_parameter(name):
+    ours = Notebook.find(name).types
+    assert list(papermill.inspect_notebook(NOTEBOOKS / f"{name}.ipynb")) == list(ours)
+    source = "\n".join(cell.source for cell in code(read(name)))
+    assert "corpus" not in ours or (set(READING) <= set(ours) and "**reading" in source)
+
+
+def test_start_here_saves_though_it_cannot_classify(command, toy):
+    toy[:2].to_csv("two.csv", index=False)
+    assert command("run", "start_here", "-p", "corpus=two.csv")[0] == 0
+    saved = Path("results/two_party_member_0.005")
+    assert "otters" in hswlm.load(saved / "model.parquet")["Left", "Ann"]
+    assert "otters" in set(pd.read_csv(saved / "top_words.csv")["term"])
+
+
+@pytest.mark.parametrize("levels", ["party", "None"])
 def test_the_notebooks_run_on_a_tiny_corpus(command, toy, levels):
-    toy.to_csv("toy.csv", index=False)
-    exit_code, out, error = command("run", "-p", "corpus=toy.csv", "-p", f"levels={levels}")
+    toy.loc[len(toy)] = None, "The Chair", "Order, order"
+    toy.set_axis(["Fraktion", "member", "Rede"], axis=1).to_csv("toy.csv", index=False)
+    given = ["corpus=toy.csv", f"levels={levels}", "text_column=Rede", "columns=party=Fraktion"]
+    exit_code, out, error = command("run", *(f"-p{parameter}" for parameter in given))
     assert exit_code == 0, error
-    assert out.startswith("7 of 7") and "Skipping" in error
+    assert out.startswith("7 of 16") and "Skipping" in error
 
 
 def test_without_wordnet_the_other_notebooks_are_run(command, monkeypatch):
     started = []
     done = pd.DataFrame({"notebook": ["one"], "error": [None]})
-    monkeypatch.setattr(nltk_data, "download", lambda: False)
+    monkeypatch.setattr(nltk_data, "available", lambda *_, **__: False)
+    monkeypatch.setattr(nltk_data, "_from_nltk", lambda *_: "no server")
+    monkeypatch.setattr(nltk_data, "_from_conda", lambda *_: "no conda")
     monkeypatch.setattr(sweeps, "run", lambda names, *_, **__: started.extend(names) or done)
     exit_code, _, error = command("run")
-    assert exit_code == 0 and "hswlm setup" in error
+    assert exit_code == 0 and "Could not download" in error and "tlm_5_conclusion" in error
     assert started == [name for name in NAMES if not name.startswith("tlm_")]
 
 

@@ -17,7 +17,7 @@ from hswlm.corpus import nltk_data
 
 ROOT = Path(__file__).parents[1]
 STAGES = ["base", "corpus", "counting", "estimation", "evaluation", "figures", "interface"]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
 def test_imports_run_one_way():

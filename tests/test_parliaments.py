@@ -17,6 +17,8 @@ import rdata
 import hswlm
 from hswlm import read_corpus
 from hswlm.corpus import archives, parlamint
+from hswlm.corpus.options import Options
+from hswlm.corpus.report import Report
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 NAME = "ParlaMint-NL_2015-03-04-tk"
@@ -80,14 +82,67 @@ def test_levels_in_any_letter_case_change_nothing_else(tmp_path):
 
 def test_a_country_without_cabinets_keeps_its_rows(tmp_path):
     files = {name.replace("NL", "IS"): content for name, content in PLAIN.items()}
-    assert read_corpus(folder(tmp_path, files))["status"].tolist() == ["unknown", "opposition"]
+    assert read_corpus(folder(tmp_path, files))["status"].fillna("").tolist() == ["", "opposition"]
+    with pytest.warns(UserWarning, match=r"Left out 1 row \(no status\). By party: VVD"):
+        assert hswlm.count_corpus(tmp_path).rows["status"].tolist() == ["opposition"]
+    folder(tmp_path, {name: text.replace("Opposition", "-") for name, text in files.items()})
+    assert list(hswlm.count_corpus(tmp_path).rows) == ["party", "member"]
 
 
-def test_translated_roles(tmp_path):
-    dutch = META.replace("Chairperson", "Voorzitter").replace("Regular", "Regulier")
+@pytest.mark.parametrize("name", ["ParlaMint-HR_S02", "ParlaMint-ES-CT_PT12-7"])
+def test_a_sitting_needs_no_year_in_its_name(tmp_path, name):
+    files = {f"{name}.txt": TEXT, f"{name}-meta.tsv": META.replace("VVD;X", ";;VVD")}
+    found = read_corpus(folder(tmp_path, files | {"ParlaMint-taxonomy-speaker_types.xml": "<a/>"}))
+    assert found["party"].tolist() == ["VVD", "NA"]
+
+
+def test_a_group_is_the_party_and_any_affiliation_gives_the_status(tmp_path):
+    root = ROOT.replace("parliamentaryGroup", "politicalGroup").replace(
+        '<relation name="opposition" active="#p.b"', '<relation name="coalition" mutual="#p.a"'
+    )
+    root = root.replace('to="2014"', "")
+    files = {"ParlaMint-IS.xml": root, "ParlaMint-IS_1.xml": SITTING}
+    found = read_corpus(folder(tmp_path, files))
+    assert found[["party", "status"]].fillna("").values.tolist() == [
+        ["NA", "government"],
+        ["NA", ""],
+    ]
+
+
+def test_a_translation_includes_its_speakers_and_counts_once(tmp_path):
+    words = '<seg><s><w>I</w> <w join="right">do</w> <w>n\'t</w></s></seg>'
+    english = {
+        "people.xml": ROOT,
+        "ParlaMint-NL-en.ana.xml": '<teiCorpus xmlns:xi="http://www.w3.org/2001/XInclude">'
+        '<particDesc><xi:include href="people.xml"/></particDesc></teiCorpus>',
+        "2015/ParlaMint-NL-en_2015-03-04-tk.ana.xml": SITTING.replace("<seg>Nee.</seg>", words),
+    }
+    assert read_corpus(folder(tmp_path, english))["text"][1] == "I don't"
+    with pytest.warns(UserWarning, match="not the 1 sitting of its translation"):
+        assert read_corpus(folder(tmp_path, TEI))["text"].tolist()[1:] == ["Nee."]
+    assert read_corpus(tmp_path / "ParlaMint-NL-en.ana.xml")["text"][1] == "I don't"
+
+
+def test_sentiment_is_no_metadata(tmp_path):
+    files = {f"{NAME}.txt": TEXT, f"{NAME}-ana-meta-en.tsv": "ID\tSenti_3\nu1\tNeutral\n"}
+    with pytest.raises(ValueError, match="needs its metadata"):
+        read_corpus(folder(tmp_path, files))
+    assert len(read_corpus(folder(tmp_path, {f"{NAME}-meta.tsv": META}))) == 2
+
+
+@pytest.mark.parametrize("read", [read_corpus, hswlm.count_corpus])
+def test_an_error_says_why_no_row_is_left(tmp_path, read):
+    meta = META.replace("VVD;X", "-").replace("\tNA\t", "\t-\t")
+    with pytest.raises(ValueError, match=r"No row is left.*1 \(chair\), 2 \(no party\)"):
+        read(folder(tmp_path, {f"{NAME}.txt": TEXT, f"{NAME}-meta.tsv": meta}))
+
+
+@pytest.mark.parametrize("chair", ["Voorzitter", "Presidente de mesa", "Sēdes vadītājs"])
+def test_translated_roles(tmp_path, chair):
+    dutch = META.replace("Chairperson", chair)
     assert len(read_corpus(folder(tmp_path, {f"{NAME}.txt": TEXT, f"{NAME}-meta.tsv": dutch}))) == 2
     with pytest.raises(ValueError, match="chair cannot be told apart"):
-        read_corpus(folder(tmp_path, {f"{NAME}-meta.tsv": dutch.replace("Voorzitter", "Forseti")}))
+        read_corpus(folder(tmp_path, {f"{NAME}-meta.tsv": dutch.replace(chair, "Forseti")}))
 
 
 def test_entities_are_not_expanded(tmp_path):
@@ -172,6 +227,16 @@ def test_parlspeech_by_name_is_downloaded_once(dataverse):
     ]
 
 
+@pytest.mark.parametrize(
+    "damage", [lambda b: b[:-30], lambda b: b[:-6] + b"\0" + b[-5:], lambda _: b""]
+)
+def test_a_damaged_copy_is_downloaded_again(dataverse, tmp_path, damage):
+    expected = read_corpus("parlspeech-nl")
+    kept = next((tmp_path / "cache").rglob("*.rds"))
+    kept.write_bytes(damage(whole := kept.read_bytes()))
+    assert read_corpus("parlspeech-nl").equals(expected) and kept.read_bytes() == whole
+
+
 def test_a_damaged_download_is_not_kept(dataverse, tmp_path):
     dataverse["md5"] = "0" * 32
     with pytest.raises(OSError, match="Could not download"):
@@ -182,11 +247,10 @@ def test_a_damaged_download_is_not_kept(dataverse, tmp_path):
 def test_every_real_sample_loads(shared):
     samples = sorted(shared.glob("formats/*/*"))
     assert len(samples) >= 8
-    for sample in samples:
+    for sample in (sample for sample in samples if sample.name != "ParlaMint-FR"):  # all chairs
         found = read_corpus(sample)
-        assert (
-            set(found["status"]) <= {"government", "opposition"} and found["member"].notna().all()
-        )
+        assert set(found["status"].dropna()) <= {"government", "opposition"}
+        assert found["member"].notna().all()
         assert not found["text"].str.contains("[[", regex=False).any()
     british = read_corpus(shared / "formats/parlamint-2.1/ParlaMint-GB")
     assert british["id"].is_unique and set(british.query("party == 'CON'")["status"]) == {
@@ -198,7 +262,8 @@ def test_real_sittings_agree_in_both_forms(shared):
     texts = [path for path in shared.glob("formats/*/*/*.txt") if path.with_suffix(".xml").exists()]
     assert len(texts) >= 9
     for text in texts:
-        forms = (next(parlamint.read_sittings([path])) for path in (text, text.with_suffix(".xml")))
-        pd.testing.assert_frame_equal(
-            *(form.drop(columns=["role", "speaker_id"]) for form in forms)
-        )
+        paths = text, text.with_suffix(".xml")
+        forms = (next(parlamint.read_sittings([path], Options(), Report())) for path in paths)
+        # Portugal's text form drops the "da" and "dos" from names.
+        differing = ["role", "speaker_id"] + ["member"] * ("-PT" in text.name)
+        pd.testing.assert_frame_equal(*(form.drop(columns=differing) for form in forms))

@@ -69,3 +69,19 @@ def test_a_failed_write_leaves_the_old_file(tmp_path, toy_model, monkeypatch):
     with pytest.raises(OSError, match="disk full"):
         hswlm.save(toy_model, path)
     assert path.read_bytes() == before and list(tmp_path.iterdir()) == [path]
+
+
+def test_trace_and_save_use_the_fitted_settings(tmp_path, toy_model):
+    expected = toy_model.trace("Left", "chair")
+    toy_model.set_params(alpha=1, stages="none")
+    hswlm.save(toy_model, tmp_path / "m.parquet")
+    for model in toy_model, hswlm.load(tmp_path / "m.parquet"):
+        pd.testing.assert_frame_equal(model.trace("Left", "chair"), expected)
+
+
+def test_a_loaded_model_takes_its_tokeniser_again(tmp_path):
+    documents = pd.DataFrame({"party": ["A", "B"], "text": ["x y|z", "z"]})
+    model = hswlm.HSWLM(tokenizer=lambda text: text.split("|"))
+    hswlm.save(model.fit(documents["text"], documents[["party"]]), tmp_path / "m.parquet")
+    again = hswlm.load(tmp_path / "m.parquet").set_params(tokenizer=model.tokenizer)
+    assert again.sentences("A", "x y", documents)["sentence"].tolist() == ["x y|z"]

@@ -12,9 +12,11 @@ import pytest
 from nbformat.v4 import new_code_cell, new_notebook
 
 import hswlm
+from hswlm.corpus import sharing
 from hswlm.interface import sweeps
 from hswlm.interface.parameters import Notebook
 
+posix_only = pytest.mark.skipif(os.name == "nt", reason="Windows lacks these signals")
 PARAMETERS = """\
 x: float = 1.0
 n = 1
@@ -22,6 +24,8 @@ name: str = "a"
 flag: bool = True
 levels: list[str] | None = None
 corpus: str = "corpus.txt"
+span = (1, 2)
+names = None  # type: dict[str,str|None]|None  with a remark
 """
 # Light on imports: it writes by hand what hswlm.record would, and notes each start in a file.
 BODY = """\
@@ -72,6 +76,16 @@ def scratch(tmp_path, monkeypatch):
         ("levels", "a, b", ["a", "b"]),
         ("levels", ("a",), ["a"]),
         ("levels", "None", None),
+        (
+            "levels",
+            "['s-Hertogenbosch, 'a, b', 's-Gravenhage]",
+            ["'s-Hertogenbosch", "a, b", "'s-Gravenhage"],
+        ),
+        ("levels", ["'t Hoen"], ["'t Hoen"]),
+        ("span", (1, 3), (1, 3)),
+        ("span", "(1, 3)", (1, 3)),
+        ("names", "party=Fraktion,date=", {"party": "Fraktion", "date": ""}),
+        ("names", '{"Lab (Co-op)": "Lab", CDA: None}', {"Lab (Co-op)": "Lab", "CDA": None}),
     ],
 )
 def test_values_arrive_as_the_declared_type(name, given, arrives):
@@ -108,7 +122,8 @@ def test_a_failure_stops_nothing_else_and_only_changes_rerun(command, monkeypatc
     assert runs() == (4, 1)
 
 
-@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
+@posix_only
+@pytest.mark.parametrize("how", ["SIGINT", "SIGKILL"])
 def test_a_stopped_sweep_resumes(command, how):
     Path("plan.yaml").write_text(
         "notebook: book.ipynb\ngrid:\n  x: [1, 3]\n  name: NO\noutput: out\n"
@@ -119,7 +134,7 @@ def test_a_stopped_sweep_resumes(command, how):
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
     wait_for(lambda: list(Path("out").glob("*.ipynb")) and len(started()) == 2)
-    process.send_signal(how)
+    process.send_signal(getattr(signal, how))
     assert process.wait(60) != 0
     Path("hold").unlink()
     assert command("sweep", "plan.yaml")[0] == 0
@@ -133,7 +148,7 @@ def test_a_stopped_sweep_resumes(command, how):
 def test_points_share_work_and_record_tables():
     write("""\
 import hswlm, os, pandas as pd
-from hswlm.base.sharing import shared
+from hswlm.corpus.sharing import shared
 first = shared(lambda: os.getpid())()
 hswlm.record("r", pd.DataFrame({"first": [first], "x": ["clash"]}, pd.Index(["a"], name="node")))
 """)
@@ -147,6 +162,7 @@ hswlm.record("r", pd.DataFrame({"first": [first], "x": ["clash"]}, pd.Index(["a"
     ]
 
 
+@posix_only
 def test_a_cluster_gives_the_same_results_though_a_worker_dies(toy):
     distributed = pytest.importorskip("distributed")
     grid = {"x": [1, 2, 3, 6]}
@@ -173,3 +189,76 @@ def test_a_cluster_gives_the_same_results_though_a_worker_dies(toy):
         )
     assert pd.read_csv("there/results.csv")["value"].tolist() == here["value"].tolist()
     assert [x for _, x in started()].count("3.0") == 2
+
+
+def test_tuples_and_apostrophes_reach_the_notebook(command, caplog):
+    write("print(repr((span, name, levels)), file=open('seen', 'a'))")
+    grid = ["span=(1,3)", "name='s-Hertogenbosch,'t Zand", "levels=['n,b]"]
+    assert command("sweep", "book.ipynb", *(f"--grid={axis}" for axis in grid))[0] == 0
+    assert sorted(Path("seen").read_text().splitlines()) == [
+        repr(((1, 3), name, ["'n", "b"])) for name in ["'s-Hertogenbosch", "'t Zand"]
+    ]
+    assert "unknown" not in caplog.text
+
+
+def test_work_is_shared_only_if_its_inputs_are_plain_and_unchanged(monkeypatch, tmp_path):
+    monkeypatch.setenv(sharing.FOLDER, str(tmp_path / "shared"))
+    Path("a.csv").write_text("party,text\nA,aa ab abc\nB,\n")
+    for n in 1, 2, 3:
+        counts = hswlm.count_corpus("a.csv", tokenizer=lambda t, n=n: [w[:n] for w in t.split()])
+        assert len(counts.terms) == n
+    for _ in range(2):
+        with pytest.warns(UserWarning, match="Left out 1 row"):
+            assert len(hswlm.count_corpus("a.csv").terms) == 3
+    Path("a.csv").write_text("party,text\nA,rewritten\n")
+    assert list(hswlm.count_corpus("a.csv").terms) == ["rewritten"]
+
+
+@pytest.mark.parametrize(
+    ("corpus", "changed"),
+    [
+        ("c/2020/ParlaMint-IS_1.txt", "c/2020/ParlaMint-IS_1-meta-en.tsv"),
+        ("c/2020/ParlaMint-IS_2.xml", "c/ParlaMint-IS-listPerson.xml"),
+        ("c/ParlaMint-IS.xml", "c/2020/ParlaMint-IS_2.xml"),
+    ],
+)
+def test_a_sweep_watches_all_that_reading_opens(corpus, changed):
+    Path("c/2020").mkdir(parents=True)
+    Path(corpus).write_text("<a/>")
+    for content in "<a/>", "<a/>", "<b/>":
+        Path(changed).write_text(content)
+        hswlm.sweep("book.ipynb", {"corpus": corpus}, "out")
+    assert len(started()) == 2
+
+
+def test_two_sweeps_on_one_folder_keep_each_others_results():
+    sweep = [sys.executable, "-m", "hswlm", "sweep", "book.ipynb", "--output", "out", "--grid"]
+    both = [subprocess.Popen([*sweep, grid]) for grid in ("x=2,6", "n=5")]
+    assert [process.wait(120) for process in both] == [0, 0]
+    rows = sorted(pd.read_csv("out/results.csv")[["x", "n", "value"]].values.tolist())
+    assert rows == [[1, 5, 6], [2, 1, 3], [6, 1, 1]]
+    Path("corpus.txt").write_text("12")
+    with pytest.warns(UserWarning, match="leaves out 2 points"):
+        hswlm.sweep("book.ipynb", {"x": [2]}, "out")
+    assert pd.read_csv("out/results.csv")["value"].tolist() == [1]
+
+
+@pytest.mark.parametrize("name", ["book.ipynb", "book.failed.ipynb", "results.csv"])
+def test_a_run_leaves_alone_what_it_did_not_write(command, name):
+    Path("out").mkdir()
+    Path("out", name).write_text("my work")
+    code, _, error = command("run", "book.ipynb", "-p", "x=0", "--output", "out")
+    assert code == 1 and "left alone" in error and not started()
+    assert Path("out", name).read_text() == "my work"
+
+
+def test_a_run_replaces_its_own_notebook_until_that_is_edited(command):
+    assert command("run", "book.ipynb")[0] == 0
+    notebook = nbformat.read("runs/book.ipynb", 4)
+    notebook.metadata["viewed"] = True
+    nbformat.write(notebook, "runs/book.ipynb")
+    assert command("run", "book.ipynb", "-p", "x=2")[0] == 0
+    notebook.cells.append(new_code_cell("# my notes"))
+    nbformat.write(notebook, "runs/book.ipynb")
+    assert "edited" in command("run", "book.ipynb", "-p", "x=0")[2]
+    assert "my notes" in Path("runs/book.ipynb").read_text("utf-8")

@@ -1,6 +1,7 @@
 import csv
 import gzip
-import warnings
+import json
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -10,13 +11,14 @@ from hypothesis import strategies as st
 
 import hswlm
 from hswlm import read_corpus
-from hswlm.corpus import tables
+from hswlm.corpus import options
 
+pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 CLEAN = pd.DataFrame(
     {
         "period": ["2010", "2010", "2012"],
         "party": ["NA", "Grüne", "NA"],
-        "text": ['"Ja", zei hij; één\nkeer – €5', "null", "très bien"],
+        "text": ['"Ja", zei hij; één\nkeer – €5', "null", "schön für België"],
     }
 )
 
@@ -43,6 +45,24 @@ WRITERS = {
     "a.xlsx": lambda t, p: t.to_excel(p, index=False, startrow=2, startcol=1),
     "a.parquet": lambda t, p: t.to_parquet(p),
     "a.jsonl": lambda t, p: t.to_json(p, orient="records", lines=True),
+    "a.json": lambda t, p: t.to_json(p, orient="records", indent=2),
+    "lines.json": lambda t, p: t.to_json(p, orient="records", lines=True),
+    **{
+        f"{orient}.json": lambda t, p, orient=orient: t.to_json(p, orient=orient)
+        for orient in ["columns", "index", "split"]
+    },
+    "wrapped.json": lambda t, p: p.write_text(json.dumps({"n": 3, "all": t.to_dict("records")})),
+    "a.feather": lambda t, p: t.to_feather(p),
+    "a.dta": lambda t, p: t.astype({"party": "category"}).to_stata(
+        p, write_index=False, version=118
+    ),
+    "a.RData": lambda t, p: rdata.write_rda(
+        p,
+        {
+            "n": pd.DataFrame({"n": [1]}),
+            "t": t.astype({"party": "category", "text": "string[python]"}),
+        },
+    ),
     "a.rds": lambda t, p: rdata.write_rds(
         p, t.astype({"party": "category", "text": "string[python]"})
     ),
@@ -92,20 +112,20 @@ def test_quotation_marks_never_swallow_rows(tmp_path):
     ]
     with pytest.raises(ValueError, match="line 2 has a stray quotation mark"):
         read_corpus(saved(tmp_path, 'party,text\nA,"Order\nB,next\n'))
-    with pytest.raises(ValueError, match="row 1 has 3 cells"):
+    with pytest.raises(ValueError, match="line 2 has 3 cells"):
         read_corpus(saved(tmp_path, "party,text\nA,yes, no\n"))
 
 
 def test_users_name_their_columns(tmp_path):
     path = saved(tmp_path, "Fraktion;Rede;Speaker\nSPD;Hallo;Ann\n")
-    with pytest.raises(ValueError, match="no column is called 'text'.*Fraktion"):
+    with pytest.raises(ValueError, match="no column is called 'text'.*fraktion.*text_column"):
         read_corpus(path)
     found = read_corpus(path, ["FRAKTION", "member"], columns={"text": "rede"})
     assert found[["FRAKTION", "member", "text"]].values.tolist() == [["SPD", "Ann", "Hallo"]]
 
 
 def test_spellings_merge_and_nothing_goes_silently(tmp_path, monkeypatch):
-    monkeypatch.setattr(tables, "_BATCH_CHARACTERS", 1)
+    monkeypatch.setattr(options, "BATCH_CHARACTERS", 1)
     path = saved(tmp_path, "party,member,text\ncda ,a,x\nCDA,a,y\nCDA,b,z\nSP,c, \n,d,w\n")
     with pytest.warns(UserWarning) as told:
         found = read_corpus(path, ["party", "member"])
@@ -131,7 +151,7 @@ def test_spellings_merge_and_nothing_goes_silently(tmp_path, monkeypatch):
     ],
 )
 def test_date_spellings(tmp_path, dates, monkeypatch):
-    monkeypatch.setattr(tables, "_BATCH_CHARACTERS", 1)
+    monkeypatch.setattr(options, "BATCH_CHARACTERS", 1)
     found = read_corpus(saved(tmp_path, "date,text\n{},a\n{},b\n".format(*dates)))
     assert found["date"].dt.strftime("%F").tolist() == ["2010-02-01", "2010-02-13"]
 
@@ -142,60 +162,6 @@ def test_a_date_with_two_readings_is_an_error(tmp_path, dates):
     with pytest.raises(ValueError, match="two ways"):
         read_corpus(path)
     assert list(read_corpus(path, columns={"date": None})) == ["text"]
-
-
-def test_cabinets_give_period_and_status(tmp_path):
-    rows = "date,party,text\n22-2-2010,pvda,a\n23-2-2010,PvdA,b\n14-10-2010,VVD,c\n1-1-1950,VVD,d"
-    with pytest.warns(UserWarning, match="1 rows have the .* 'unknown'"):
-        found = read_corpus(saved(tmp_path, rows.replace("pvda", "PvdA")), cabinets="nl")
-    assert found["status"].tolist() == ["government", "opposition", "government", "unknown"]
-    assert found["period"][2] == "2010-10 Rutte I"
-    own = saved(
-        tmp_path,
-        "Period;Start;End;Parties\nold;1-1-1900;22-2-2010;PVDA, X\nnew;23-2-2010;;VVD\n",
-        "own.csv",
-    )
-    with warnings.catch_warnings(action="ignore"):
-        found = read_corpus(saved(tmp_path, rows), cabinets=own)
-    assert found["period"].tolist() == ["old", "new", "new", "old"]
-    assert found["status"].tolist() == ["government", "opposition", "government", "opposition"]
-    with pytest.raises(ValueError, match="overlaps"):
-        read_corpus(
-            tmp_path / "corpus.csv",
-            cabinets=pd.DataFrame(
-                {
-                    "period": ["a", "b"],
-                    "start": ["2000-01-01", "2001-01-01"],
-                    "end": ["2002-01-01", None],
-                    "parties": "X",
-                }
-            ),
-        )
-
-
-@pytest.mark.parametrize(("file", "country"), [("nl_tweedekamer", "NL"), ("de_bundestag", "DE")])
-def test_shipped_cabinets_agree_with_the_real_corpora(shared, file, country):
-    path = shared / f"corpora/parliaments/{file}.parquet"
-    assert read_corpus(path, cabinets=country)["status"].equals(pd.read_parquet(path)["status"])
-
-
-def test_a_folder_tree(tmp_path):
-    for name in "Left/Ann/1.txt", "Left/manifesto.TXT", "Right/Cas/1.txt", "Right/.hidden.txt":
-        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / name).write_text("café", "cp1252")
-    assert read_corpus(tmp_path)["text"].tolist() == ["café"] * 3
-    model = hswlm.HSWLM().fit(hswlm.count_corpus(tmp_path))
-    assert list(model) == [(), ("Left",), ("Right",), ("Left", "Ann"), ("Right", "Cas")]
-
-
-def test_many_files_are_counted_in_parallel_and_add_up(tmp_path, parliament):
-    for party, rows in parliament.groupby("party"):
-        rows.to_parquet(tmp_path / f"{party}.parquet", index=False)
-    found, whole = (
-        hswlm.count_corpus(tmp_path, period="period 1"),
-        hswlm.count_corpus("simulated", period="period 1"),
-    )
-    assert found.rows.equals(whole.rows) and (found.matrix != whole.matrix).nnz == 0
 
 
 def test_unknown_names():
@@ -221,3 +187,117 @@ def test_one_long_speech_does_not_swell_an_r_file(tmp_path):
         2_000_000,
         20_000,
     ]
+
+
+def test_a_merged_text_counts_once(tmp_path):
+    table = pd.DataFrame({"text": ["tax", "tax", "wage"], "party": list("ABC")})
+    table.set_index(["text", "party"]).to_excel(tmp_path / "a.xlsx", merge_cells=True)
+    assert read_corpus(tmp_path / "a.xlsx")["text"].tolist() == ["tax", "wage"]
+
+
+SENTENCES = {
+    "cp1250": "Szanowny Panie Marszałku! Rząd przedłożył ustawę, która zwiększa wydatki państwa.",
+    "iso8859-2": "Vážený pane předsedo, vláda předložila návrh zákona, který zvyšuje důchody všem.",
+    "cp1254": "Sayın Başkan, değerli milletvekilleri, hükûmet işçilerin ücretlerini artırmalıdır.",
+    "koi8-r": "Уважаемый председатель, правительство внесло закон о повышении зарплаты учителей.",
+    "cp1251": "Уважаемый председатель, правительство внесло закон о повышении зарплаты учителей.",
+}
+
+
+@pytest.mark.parametrize(("encoding", "text"), SENTENCES.items())
+def test_other_encodings_are_read_and_named(tmp_path, encoding, text):
+    path = saved(tmp_path, "party;text\n" + f"A;{text}\n" * 3, encoding=encoding)
+    with pytest.warns(UserWarning, match=r"Read corpus.csv as \S+\. .*`encoding`"):
+        assert read_corpus(path)["text"].tolist() == [text] * 3
+
+
+def test_a_bad_byte_is_named_by_its_line(tmp_path):
+    (tmp_path / "a.csv").write_bytes("text\néén idee\ntwee ideeën\n".encode() + b"caf\xe9\n")
+    with pytest.raises(ValueError, match="line 4 is not utf-8"):
+        read_corpus(tmp_path / "a.csv")
+
+
+@pytest.mark.parametrize("kind", ["speech", "text", "Body"])
+@pytest.mark.parametrize("header", ["id,kind,party,transcript", ",kind,,transcript"])
+@pytest.mark.parametrize("name", ["a.csv", "a.xlsx"])
+def test_a_row_of_data_is_never_the_header(tmp_path, kind, header, name):
+    rows = [header, *(f"{n},{kind if n == 2 else 'ask'},A,words {n}" for n in range(5))]
+    grid = pd.DataFrame([row.split(",") for row in rows])
+    (grid.to_csv if name == "a.csv" else grid.to_excel)(tmp_path / name, header=False, index=False)
+    with pytest.raises(ValueError, match="no column is called 'text'"):
+        read_corpus(tmp_path / name)
+    assert len(read_corpus(tmp_path / name, text_column="transcript")) == 5
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        ("text\none\nSpeech, speech!\ntwo\n", "line 3 has 2 cells"),
+        ("transcript\none\nSpeech\ntwo\n", "no column is called 'text'"),
+        ("party,speech,content\nA,1,one\n", "any of .'speech', 'content'."),
+        ("speech,said\n1,one\n2,two\n", "only numbers"),
+        ("text\none\nSpeech; speech!\ntwo\n", ["one", "Speech; speech!", "two"]),
+        ("party,text,Region,\nA,one,N,\nB,two,,S\n", ["one", "two"]),
+        ("party,text\nA,one\nparty,text\nB,two\n", ["one", "two"]),
+        ('Q1,text\nWho?,Why?\n"{""ImportId"":""Q1""}",x\nA,one\n', ["one"]),
+        ('party, text\nA, "one, two"\n', ["one, two"]),
+        ('"long\nname",text\nA,one\n', ["one"]),
+        ('"party","text"\n"1","A","one"\n"2","B","two"\n', ["one", "two"]),
+        ("party,text\nA,NA\nA,#N/A\nB,None\n", ["None"]),
+    ],
+)
+def test_odd_tables_are_read_or_explained(tmp_path, content, expected):
+    if isinstance(expected, str):
+        with pytest.raises(ValueError, match=expected):
+            read_corpus(saved(tmp_path, content))
+    else:
+        assert read_corpus(saved(tmp_path, content))["text"].tolist() == expected
+
+
+def test_what_na_means(tmp_path):
+    from_r = saved(tmp_path, '"party","region","text"\n"NA",NA,"a"\nNA,"NA","b"\n')
+    assert read_corpus(from_r).fillna("").values.tolist() == [["NA", "", "a"], ["", "NA", "b"]]
+    bare = saved(tmp_path, "party,status,text\nNA,NA,a\nB,unknown,b\n")
+    with pytest.warns(UserWarning, match="Took 'NA' as a name in 'party'.*`missing`"):
+        assert read_corpus(bare).fillna("").values.tolist() == [["NA", "", "a"], ["B", "", "b"]]
+    assert read_corpus(bare, missing=["NA"])["party"].isna().tolist() == [True, False]
+
+
+@pytest.mark.parametrize("date", ["Tue 01/02/2011", "14:30 01-02-2011", "di 1.2.2011, 2:30 PM"])
+def test_dayfirst_holds_whatever_surrounds_the_date(tmp_path, date):
+    path = saved(tmp_path, f"date;text\n{date};a\n")
+    assert read_corpus(path, dayfirst=True)["date"][0] == pd.Timestamp("2011-02-01")
+    with pytest.raises(ValueError, match="`dayfirst`"):
+        read_corpus(path)
+
+
+@pytest.mark.parametrize("name", ["a.json", "a.parquet"])
+def test_nested_fields(tmp_path, name):
+    table = pd.DataFrame({"user": [{"party": "A"}, {"party": "B"}], "text": ["tax", "wage"]})
+    table.to_json(tmp_path / "a.json", orient="records"), table.to_parquet(tmp_path / "a.parquet")
+    assert hswlm.count_corpus(tmp_path / name, ["user.party"]).rows.values.tolist() == [
+        ["A"],
+        ["B"],
+    ]
+
+
+def test_a_quanteda_corpus():
+    """Written by quanteda 4 from a table of our own."""
+    found = read_corpus(Path(__file__).with_name("quanteda_corpus.rds"))
+    assert found["text"].tolist() == ["Łódź tax", "café", "wage"]
+    assert found["party"].fillna("").tolist() == ["Grüne", "NA", ""]
+    assert found["date"][0] == pd.Timestamp("2010-02-01")
+
+
+def test_notes_are_removed_by_pattern(tmp_path):
+    path = saved(tmp_path, "party,text\nA,Ja. (Beifall: Grüne) Danke.\nB,(Lachen)\n")
+    assert list(hswlm.count_corpus(path, remove=r"\([\w: ]+\)").terms) == ["danke", "ja"]
+    with pytest.raises(ValueError, match="`remove` is no regular expression"):
+        read_corpus(path, remove="(")
+
+
+def test_wrong_options_are_named():
+    with pytest.raises(TypeError, match="Did you mean 'cabinets'"):
+        read_corpus("simulated", cabinet="NL")
+    with pytest.raises(TypeError, match="`dayfirst` as True or False"):
+        read_corpus("simulated", dayfirst="false")

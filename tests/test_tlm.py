@@ -12,7 +12,8 @@ from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import cross_val_score
 
 import hswlm
-from hswlm.corpus.nltk_data import available, reuters
+from hswlm.corpus.nltk_data import available
+from hswlm.corpus.reuters import reuters
 from hswlm.estimation.transductive.collection import Collection
 from hswlm.evaluation.few_labels import (
     hide_labels,
@@ -39,6 +40,9 @@ TEXTS, TOPICS, LABELS = (banks()[column].tolist() for column in ["text", "topic"
         ("b", "a", None),
         ("a", "b", np.nan),
         ("a", "b", -1),
+        ("a", "b", ""),
+        ("a", "b", " "),
+        (-1, 1, None),
         (0, 1, -1),
         (7, 2, None),
         (0.5, 1, np.nan),
@@ -61,8 +65,17 @@ def test_descriptions_stand_in_for_some_labels_or_all(Model):
 
 
 @both
-def test_a_text_with_no_known_word_gets_the_prior(Model):
-    model = Model().fit([*TEXTS, "", None], ["money", "money", *LABELS[2:], None, None])
+def test_only_labelled_texts_are_scored(Model):
+    for labels in LABELS, [0, -1, -1, -1, 1, -1, -1, -1]:
+        assert Model().fit(TEXTS, labels).score(TEXTS, labels) == 1
+    assert Model().fit(TEXTS, LABELS).score(["loan", "qq", "heron"], ["money", "river", ""]) == 0.5
+
+
+@both
+def test_a_text_without_evidence_gets_the_prior_and_no_label(Model):
+    model = Model().fit([*TEXTS, "qxzv blorpt", None], ["money", "money", *LABELS[2:], None, None])
+    assert model.transduction_[-3:].tolist() == ["river", "", ""]
+    assert model.predict(["blorpt", "zeppelin", "loan"]).tolist() == ["", "", "money"]
     np.testing.assert_allclose(model.label_distributions_[-2:], [[2 / 3, 1 / 3]] * 2)
     np.testing.assert_allclose(model.predict_proba(["zeppelin", ""]), [[2 / 3, 1 / 3]] * 2)
     assert model.predict([]).shape == (0,) and model.explain("zeppelin").empty
@@ -94,7 +107,7 @@ def test_other_languages(Model, texts):
 )
 @pytest.mark.filterwarnings("error::RuntimeWarning", "ignore:No label or description")
 def test_any_small_collection_gives_distributions(Model, rows):
-    texts, labels = zip((["bank"], "a"), *rows, strict=True)
+    texts, labels = zip((["bank"], "a"), (["loan"], "b"), *rows, strict=True)
     model = Model().fit([" ".join(words) for words in texts], labels)
     for p in model.label_distributions_, model.predict_proba(["river loan", "ёж"]):
         assert (p >= 0).all()
@@ -108,6 +121,9 @@ def test_any_small_collection_gives_distributions(Model, rows):
     [
         ({}, TEXTS, None, "no labels and no descriptions"),
         ({}, TEXTS, [-1] * 8, "no labels and no descriptions"),
+        ({}, TEXTS, ["", " "] * 4, "no labels and no descriptions"),
+        ({}, TEXTS, ["a", None] * 4, "two or more"),
+        ({}, ["word"] * 2001, list(range(2001)), "at most 2,000"),
         ({}, TEXTS, LABELS[:3], "each of 8 texts, got 3"),
         ({}, TEXTS, np.eye(8), "one column"),
         ({}, TEXTS, ["a", 1] * 4, "all strings or all numbers"),
@@ -169,7 +185,7 @@ def test_the_collection_decides_the_sense():
         ),
         ("A canoe by the sloping bank of the river water.", "sloping land"),
     ]:
-        senses = hswlm.TLM().fit([text], ["a"]).word_senses("Banks")
+        senses = hswlm.TLM().fit([text, "qq"], ["a", "b"]).word_senses("Banks")
         assert gloss in senses["gloss"].iloc[0] and senses["chosen"].sum() == 1
     with pytest.raises(KeyError, match="Did you mean 'river'"):
         hswlm.TLM().fit(TEXTS, LABELS).word_senses("rivver")

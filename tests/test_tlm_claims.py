@@ -1,5 +1,6 @@
 """What the TLM notebooks say about their default runs and about the kept tables."""
 
+import json
 import re
 
 import nbformat
@@ -19,7 +20,7 @@ from hswlm.evaluation.few_labels import (
     texts_of,
 )
 from hswlm.evaluation.tlm_ablations import changes
-from hswlm.interface.sweeps import recorded_in
+from hswlm.interface.results import recorded_in
 
 needs_wordnet = pytest.mark.skipif(not available("wordnet"), reason="no NLTK data")
 
@@ -34,7 +35,7 @@ def printed(name):
 
 
 def recorded(name, index):
-    rows = recorded_in(NOTEBOOKS / f"tlm_{name}.ipynb")
+    rows = recorded_in(json.loads((NOTEBOOKS / f"tlm_{name}.ipynb").read_bytes()))
     return pd.DataFrame(rows).pivot_table("value", index, "measure", sort=False)
 
 

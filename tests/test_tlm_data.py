@@ -4,6 +4,7 @@ import subprocess
 import sys
 import threading
 import zipfile
+from pathlib import Path
 
 import nltk
 import numpy as np
@@ -11,7 +12,9 @@ import pandas as pd
 import pytest
 
 import hswlm
+from hswlm.base.files import cached
 from hswlm.corpus import nltk_data
+from hswlm.corpus.reuters import reuters
 from hswlm.estimation.transductive.wordnet import wordnet
 
 needs_data = pytest.mark.skipif(
@@ -24,6 +27,7 @@ def no_data(tmp_path, monkeypatch):
     """NLTK looks in an empty folder, and its downloader fails as it does offline."""
     monkeypatch.setattr(nltk.data, "path", [str(tmp_path)])
     monkeypatch.setattr(nltk, "download", lambda name, **options: False)
+    monkeypatch.setattr(nltk_data.shutil, "which", lambda name: None)
     (tmp_path / "corpora").mkdir()
     wordnet.cache_clear()
     return tmp_path / "corpora"
@@ -36,38 +40,79 @@ def test_importing_does_not_import_nltk():
 
 def test_missing_data_gives_the_fix(no_data):
     with pytest.raises(LookupError, match="hswlm setup"):
-        nltk_data.reuters()
+        reuters()
     with pytest.raises(LookupError, match="hswlm setup"):
         hswlm.TLM().fit(["never fitted", "before now"], [0, 1])
 
 
-def test_download_gets_only_what_is_missing_and_zips_are_read(no_data, monkeypatch):
+FILES = {
+    "reuters": {
+        "cats.txt": "test/1 ship\ntest/2 ship crude\n",
+        "test/1": "PORT &lt;P> SHUT\n  Ships\n  wait.\n",
+        "test/2": "OIL\n",
+    },
+    "wordnet": dict.fromkeys(nltk_data._NEEDED["wordnet"], "stand-in\n"),
+}
+
+
+def test_download_gets_only_what_is_missing_or_damaged(no_data, monkeypatch):
     asked = []
 
     def download(name, **options):
         asked.append(name)
         with zipfile.ZipFile(no_data / f"{name}.zip", "w") as archive:
-            archive.writestr("reuters/cats.txt", "test/1 ship\ntest/2 ship crude\ntest/3 gold\n")
-            archive.writestr("reuters/test/1", "PORT &lt;P> SHUT\n  Ships\n  wait.\n")
-        return True
+            for file, content in FILES[name].items():
+                archive.writestr(f"{name}/{file}", content)
 
     monkeypatch.setattr(nltk, "download", download)
-    (no_data / "wordnet").mkdir()
-    assert nltk_data.download() and nltk_data.download()
-    assert asked == ["reuters"]
-    assert nltk_data.reuters().values.tolist() == [
-        ["test/1", "ship", "PORT <P> SHUT", "Ships\nwait."]
-    ]
+    (no_data / "wordnet").mkdir()  # as an interrupted unpacking leaves it
+    nltk_data.download(), nltk_data.download()
+    assert asked == ["wordnet", "reuters"]
+    whole = (no_data / "reuters.zip").read_bytes()
+    for damaged in whole[:-40], whole.replace(b"Ships", b"Chips"):
+        (no_data / "reuters.zip").write_bytes(damaged)
+        nltk_data.download()
+    assert asked[2:] == ["reuters"] * 2
+    assert reuters().values.tolist() == [["test/1", "ship", "PORT <P> SHUT", "Ships\nwait."]]
 
 
-def test_download_neither_raises_nor_hangs(no_data, monkeypatch):
-    assert not nltk_data.download()
-    monkeypatch.setattr(nltk, "download", lambda name, **options: open(no_data / "absent"))  # noqa: SIM115
-    assert not nltk_data.download()
+def test_conda_forge_stands_in_for_nltks_server(no_data, monkeypatch):
+    def conda(command, **options):
+        corpora = Path(command[command.index("--prefix") + 1], "lib/nltk_data/corpora")
+        for name, files in FILES.items():
+            for file, content in files.items():
+                (corpora / name / file).parent.mkdir(parents=True, exist_ok=True)
+                (corpora / name / file).write_bytes(content.encode())
+
+    monkeypatch.setattr(nltk_data.shutil, "which", lambda name: name)
+    monkeypatch.setattr(nltk_data.subprocess, "run", conda)
+    with pytest.warns(UserWarning, match="conda-forge"):
+        nltk_data.download()
+    assert sorted(path.name for path in no_data.iterdir()) == ["reuters.zip", "wordnet.zip"]
+
+
+def test_a_failed_download_says_why_and_does_not_hang(no_data, monkeypatch):
     released = threading.Event()
-    monkeypatch.setattr(nltk, "download", lambda name, **options: not released.wait())
-    assert not nltk_data.download(timeout=0.05)
+    for download in (
+        lambda *_, **__: False,
+        lambda *_, **__: 1 / 0,
+        lambda *_, **__: released.wait(),
+    ):
+        monkeypatch.setattr(nltk, "download", download)
+        with pytest.raises(OSError, match="NLTK's server did not.*no conda.*nltk_data/corpora"):
+            nltk_data.download(timeout=0.05)
     released.set()
+
+
+def test_a_damaged_cache_is_made_again(tmp_path, monkeypatch):
+    monkeypatch.setenv("HSWLM_CACHE", str(tmp_path))
+    contents = {"a": b"first", "b": b"second"}
+    assert cached("thing", lambda: contents) == cached("thing", dict) == contents
+    whole = (tmp_path / "thing.zip").read_bytes()
+    flips = (whole[:n] + bytes([whole[n] ^ 1]) + whole[n + 1 :] for n in range(len(whole)))
+    for damaged in b"", whole[:-9], *flips:
+        (tmp_path / "thing.zip").write_bytes(damaged)
+        assert cached("thing", lambda: contents) == contents
 
 
 @needs_data

@@ -12,6 +12,7 @@ from sklearn.preprocessing import normalize
 from hswlm.estimation.transductive import latent, refinement
 from hswlm.estimation.transductive.graph import Space
 from hswlm.estimation.transductive.margins import svm, tsvm
+from hswlm.estimation.transductive.neighbours import Neighbours
 from hswlm.estimation.transductive.spectral import sgt, spectrum
 from hswlm.evaluation.tlm_toys import moons, stripes
 
@@ -116,3 +117,15 @@ def test_the_transducer_meets_its_constraints():
     v = spectrum(kneighbors_graph(x, 10), d=20)
     w = np.linalg.lstsq(v, sgt(v, y))[0]  # with one label a class, the threshold is zero
     assert w @ w == pytest.approx(len(x))
+
+
+@pytest.mark.parametrize(("size", "share"), [(1, 1), (40, 1), (2000, 1), (9000, 0.9)])
+def test_the_index_finds_the_nearest_points(size, share):
+    rng = np.random.default_rng(0)
+    points = rng.normal(size=(30, 20))[rng.integers(30, size=size)] + rng.normal(size=(size, 20))
+    points /= np.linalg.norm(points, axis=1, keepdims=True)
+    found = Neighbours(points).search(points, 5)[:200].toarray()
+    cosines = points[:200] @ points.T
+    nearest = cosines >= np.sort(cosines)[:, -min(5, size), None]
+    assert (found > 0).sum(axis=1).max() <= 5 and (found[nearest] > 0).mean() >= share
+    np.testing.assert_allclose(found[found > 0], cosines[found > 0], atol=1e-5)

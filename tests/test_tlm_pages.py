@@ -71,6 +71,14 @@ def test_redirects_titles_and_the_user_agent(wiki):
     assert all(agent.startswith("hswlm/") and "me@example.org" in agent for agent in wiki.agents)
 
 
+def test_a_contact_is_sent_by_default(wiki, monkeypatch):
+    monkeypatch.delenv("HSWLM_CONTACT", raising=False)
+    topic_pages(["Crude"], wiki.api)
+    monkeypatch.setenv("HSWLM_CONTACT", "https://example.org/lab")
+    topic_pages(["Crude"], wiki.api, refresh=True)
+    assert "@" in wiki.agents[0] and wiki.agents[1].endswith("(https://example.org/lab)")
+
+
 @pytest.mark.parametrize(
     ("title", "reason"),
     [

@@ -1,9 +1,11 @@
-"""Where the package's files are, and how it writes new ones."""
+"""Where files are, and how the package writes new ones."""
 
+import heapq
 import os
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
+import zipfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import platformdirs
@@ -32,3 +34,43 @@ def atomic(path: str | os.PathLike[str]) -> Iterator[Path]:
         if target.exists():
             draft.chmod(target.stat().st_mode)
         draft.replace(target)
+
+
+def cached(
+    name: str, make: Callable[[], dict[str, bytes]], refresh: bool = False
+) -> dict[str, bytes]:
+    """Some named contents, from the cache. They are made again if they fail their checksums."""
+    path = cache_folder() / f"{name}.zip"
+    with suppress(Exception), zipfile.ZipFile(path) as archive:  # damage takes many forms
+        contents = {part: archive.read(part) for part in archive.namelist()}
+        if not refresh and archive.comment == str(len(contents)).encode():
+            return contents
+    if contents := make():
+        with atomic(path) as draft, zipfile.ZipFile(draft, "w") as archive:
+            archive.comment = str(len(contents)).encode()
+            for part, content in contents.items():
+                archive.writestr(part, content)
+    return contents
+
+
+def files_of(path: Path) -> list[Path]:
+    """The file itself, or a folder's files, less hidden ones. A linked folder counts once."""
+    if not path.is_dir():
+        return [path]
+    files: list[Path] = []
+    seen = set(path.resolve().parents)
+    folders = [(False, path)]
+    while folders:
+        linked, folder = heapq.heappop(folders)  # a folder's own name goes before a link's
+        if folder.resolve() not in seen:
+            seen.add(folder.resolve())
+            for entry in filter(visible, folder.iterdir()):
+                if entry.is_dir():
+                    heapq.heappush(folders, (linked or entry.is_symlink(), entry))
+                elif entry.is_file() or entry.is_symlink():  # a broken link must fail, not vanish
+                    files.append(entry)
+    return sorted(files)
+
+
+def visible(path: Path) -> bool:
+    return not path.name.startswith((".", "~$", "__MACOSX"))

@@ -4,7 +4,7 @@ import difflib
 import os
 import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from tqdm import tqdm
@@ -30,5 +30,15 @@ def suggest(wrong: object, known: Iterable[object]) -> str:
     spelt = {str(name).casefold(): name for name in known}
     if near := difflib.get_close_matches(str(wrong).casefold(), spelt, n=5):
         return f"Did you mean {' or '.join(repr(spelt[name]) for name in near)}?"
-    some = ", ".join(map(repr, list(spelt.values())[:12])) or "nothing"
-    return f"Choose from: {some}{', ...' if len(spelt) > 12 else '.'}"
+    return f"Choose from: {some(list(map(repr, spelt.values())), 12) or 'nothing'}."
+
+
+def some(names: Sequence[str], most: int = 5) -> str:
+    """The first few of some names, and how many follow."""
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + more
+
+
+def counted(message: str, n: int) -> str:
+    """A message with a number for its ``{n}``. The plural after it becomes singular for one."""
+    return re.sub(r"\{n\} (\w+)s\b", r"1 \1" if n == 1 else rf"{n:,} \1s", message, count=1)

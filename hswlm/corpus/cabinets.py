@@ -1,74 +1,149 @@
 """Period and status, from a speech's date and party."""
 
-import os
+import re
 from functools import cache
 from pathlib import Path
-from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from ..base.files import DATA
-from .dates import with_dates
-from .tables import column_key, read_table
+from .dates import LAST_DAY, with_dates
+from .options import Cabinets, Options, column_key
+from .report import Report
+from .tables import read_table
 
-Cabinets: TypeAlias = str | os.PathLike[str] | pd.DataFrame
+_COLUMNS = ["period", "start", "end", "parties"]
+_SIDES = {
+    "government": "government governing gov govt coalition coalitie regering koalition regierung",
+    "opposition": "opposition opp oppositie",
+}
 
 
 @cache
 def shipped() -> dict[str, pd.DataFrame]:
     """The package's own tables, by two-letter country code."""
-    return dict(list(pd.read_csv(DATA / "cabinets.csv", dtype="str").groupby("country")))
+    table = pd.read_csv(DATA / "cabinets.csv", dtype="str")
+    others = pd.read_csv(DATA / "other_parties.csv", dtype="str", index_col="country")["parties"]
+    return {
+        str(country): _checked(rows, None).assign(others=others[country])
+        for country, rows in table.groupby("country")
+    }
 
 
-def read_cabinets(source: Cabinets, dayfirst: bool | None = None) -> pd.DataFrame:
+def read_cabinets(source: Cabinets, dayfirst: bool | None, report: Report) -> pd.DataFrame:
     """A country's shipped table, or the user's: columns period, start, end and parties."""
     if isinstance(source, pd.DataFrame):
-        table = source
-    elif (country := str(source).upper().replace("UK", "GB")) in shipped():
-        table = shipped()[country]
-    elif Path(source).expanduser().is_file():
-        table = pd.concat(read_table(Path(source).expanduser(), ["parties"]))
-    else:
+        return _checked(source, dayfirst)
+    if (country := str(source).upper().replace("UK", "GB")) in shipped():
+        return shipped()[country]
+    if not (path := Path(source).expanduser()).is_file():
         raise ValueError(
-            f"Expected cabinets as a file or one of {list(shipped())}, got {source!r}."
+            f"Expected `cabinets` as a file or one of {list(shipped())}, got {source!r}."
         )
+    frames = read_table(path, Options(columns={"text": "parties"}), report)
+    return _checked(pd.concat(frames), dayfirst)
+
+
+def with_status(frame: pd.DataFrame, own: pd.DataFrame | None, report: Report) -> pd.DataFrame:
+    """Period and status from the user's table, or else from the country's shipped one.
+
+    ``report.seats`` counts the rows by country, cabinet, party and the status that they state.
+    """
+    if missing := {"date", "party"} - set(frame.columns):
+        raise ValueError(
+            f"`cabinets` needs the corpus to have {sorted(missing)}. Name them in `columns`."
+        )
+    if own is not None and "status" in frame and "stated_status" not in frame:
+        frame = frame.assign(stated_status=frame["status"])
+    given = frame.reindex(columns=["period", "status", "stated_status"]).astype("str")
+    stated = side_of(given["stated_status"])
+    found = pd.DataFrame(index=frame.index, columns=["period", "status"], dtype="str")
+    tables = shipped() if own is None else {"": own}
+    for country, rows in frame.groupby("country") if own is None else [("", frame)]:
+        if (table := tables.get(str(country))) is None:
+            continue
+        seats = rows[["party"]].assign(cabinet=_cabinet_of(rows, table), stated=stated.fillna(""))
+        seats = seats[seats["cabinet"] >= 0]
+        found.loc[seats.index, "period"] = table["period"].to_numpy()[seats["cabinet"]]
+        governs, known = governing(table), known_parties(table)
+        for (cabinet, party, says), at in seats.groupby(
+            ["cabinet", "party", "stated"]
+        ).groups.items():
+            report.seats[country, cabinet, party, says] += len(at)
+            side = any(party_key(party) in spellings for spellings in governs[cabinet].values())
+            # A parliament's own status stands for a party that our table has never heard of.
+            side |= own is None and says == "government" and party_key(party) not in known
+            found.loc[at, "status"] = "government" if side else "opposition"
+    if own is None:
+        found = given[found.columns].fillna(found)
+    found["status"] = found["status"].fillna(stated)
+    note = "The cabinets give {n} rows another status than the corpus does (see stated_status)."
+    report.notes[note] += (stated.notna() & (stated != found["status"])).sum()
+    for name, lacks in ("period", "date"), ("status", "date and party"):
+        note = f"No {name} is known for {{n}} rows: no table of `cabinets` covers their {lacks}."
+        report.notes[note] += found[name].isna().sum()
+    return frame.assign(**found)
+
+
+def side_of(status: pd.Series) -> pd.Series:
+    """A corpus's own word for a status as "government", "opposition" or missing."""
+    sides = {word: side for side, words in _SIDES.items() for word in words.split()}
+    return status.astype("str").str.strip().str.lower().map(sides).astype("str")
+
+
+def governing(table: pd.DataFrame) -> list[dict[str, set[str]]]:
+    """For each cabinet, each of its parties with the keys of its spellings."""
+    return [_parties(cell) for cell in table["parties"].fillna("")]
+
+
+def known_parties(table: pd.DataFrame) -> set[str]:
+    """The keys of every party that a table names."""
+    cells = ";".join(table.reindex(columns=["parties", "others"]).stack().dropna().unique())
+    return set().union(*_parties(cells).values())
+
+
+def party_key(name: str) -> str:
+    """A party's name, less its letter case and punctuation."""
+    return re.sub(r"[\W_]", "", name.casefold()) or name
+
+
+def _parties(cell: str) -> dict[str, set[str]]:
+    names = filter(None, map(str.strip, re.split("[;,]", cell)))
+    return {name: set(map(party_key, name.split("|"))) for name in names}
+
+
+def _checked(table: pd.DataFrame, dayfirst: bool | None) -> pd.DataFrame:
     table = table.rename(columns=column_key)
-    if missing := {"period", "start", "end", "parties"} - set(table.columns):
-        raise ValueError(f"The table of cabinets lacks the columns {sorted(missing)}.")
-    table = (
-        table[["period", "start", "end", "parties"]].astype("str").apply(lambda c: c.str.strip())
-    )
-    table = table.mask(table == "").dropna(how="all")
-    both = pd.DataFrame({"date": pd.concat([table["start"], table["end"]])})
-    table["start"], table["end"] = np.split(
-        next(with_dates([both], dayfirst))["date"].to_numpy(), 2
-    )
+    if missing := set(_COLUMNS) - set(table.columns):
+        raise ValueError(f"The table of `cabinets` lacks the columns {sorted(missing)}.")
+    table = table[_COLUMNS].apply(lambda c: c.convert_dtypes().astype("str").str.strip())
+    table = table.mask((table == "") | (table == "NA") & (table.columns == "end")).dropna(how="all")
+    both = pd.DataFrame({"date": [*table["start"], *table["end"]]}, dtype="str")
+    days = next(with_dates([both], dayfirst))
+    table["start"], table["end"] = np.split(days["date"].to_numpy(), 2)
+    table[LAST_DAY] = days[LAST_DAY].to_numpy()[len(table) :]
     table = table.sort_values("start", ignore_index=True)
     if table.empty or table[["period", "start"]].isna().any(axis=None):
         raise ValueError("Every cabinet needs a period and a start.")
-    wrong = (table["end"] > table["start"].shift(-1)) | (table["end"] < table["start"])
+    wrong = (table["end"] > table["start"].shift(-1)) | (table[LAST_DAY] < table["start"])
     for period in table["period"][wrong]:
         raise ValueError(f"The cabinet {period!r} ends before it starts, or overlaps the next.")
     return table
 
 
-def governing(cabinets: pd.DataFrame) -> pd.Series:
-    """Every spelling of every governing party, in lower case, indexed by its cabinet's row."""
-    return cabinets["parties"].fillna("").str.split(r"[;,]").explode().map(column_key)
+def _cabinet_of(speeches: pd.DataFrame, table: pd.DataFrame) -> np.ndarray:
+    """Each speech's row of the table, or -1. A changeover day goes to the new cabinet."""
 
+    def on(days: pd.Series) -> np.ndarray:
+        row = table["start"].searchsorted(days, side="right") - 1
+        over = days.to_numpy() > table[LAST_DAY].to_numpy()[row]
+        return np.where(over | days.isna(), -1, row)
 
-def assign(speeches: pd.DataFrame, cabinets: pd.DataFrame) -> pd.DataFrame:
-    """Each speech's period and status, or missing. A changeover day goes to the new cabinet."""
-    row = cabinets["start"].searchsorted(speeches["date"], side="right") - 1
-    over = speeches["date"].to_numpy() > cabinets["end"].to_numpy()[row]
-    covered = (row >= 0) & ~over & speeches["date"].notna().to_numpy()
-    governs = pd.MultiIndex.from_arrays([row, speeches["party"].map(column_key)]).isin(
-        list(governing(cabinets).items())
-    )
-    status = np.where(governs, "government", "opposition")
-    columns = {
-        "period": cabinets["period"].to_numpy()[row],
-        "status": pd.Series(status, speeches.index).where(speeches["party"].notna()),
-    }
-    return pd.DataFrame(columns, index=speeches.index, dtype="str")[covered].reindex(speeches.index)
+    first = on(speeches["date"])
+    for start, end in speeches[["date", LAST_DAY]][first != on(speeches[LAST_DAY])][:1].values:
+        raise ValueError(
+            f"A date gives no day, and there was no single cabinet from {str(start)[:10]} to "
+            f"{str(end)[:10]}. Give full dates, or a period and a status in place of `cabinets`."
+        )
+    return first

@@ -5,25 +5,28 @@ from collections.abc import Iterable, Iterator
 
 import pandas as pd
 
-_YEAR_LAST = re.compile(r"(\d\d?)[-/. ]+(\d\d?)[-/. ]+(\d{4}|\d\d)\b")
+LAST_DAY = "(last day)"  # a date such as 2010 or March 2010 is a stretch of days
+_YEAR_LAST = re.compile(r"\D*(\d\d?)[-/. ]+(\d\d?)[-/. ]+(\d{4}|\d\d)\b")
+_TIME = r"T?\d\d?:\d\d(:\d\d([.,]\d+)?)?( ?[AaPp]\.?[Mm]\b\.?)?( ?(Z|UTC|GMT))?( ?[+-]\d\d:?\d\d)?"
+_IGNORE = "or ignore the column through `columns`."
 
 
 def with_dates(frames: Iterable[pd.DataFrame], dayfirst: bool | None) -> Iterator[pd.DataFrame]:
-    """Parse the ``date`` column of one file's batches.
+    """Parse the ``date`` column of one file's batches, and add ``LAST_DAY``.
 
     Whether 01/02/2010 has its day first is settled by the file's other dates, such as 13/02/2010;
     batches wait until it is.
     """
     waiting: list[pd.DataFrame] = []
     doubtful = None
-    for frame in frames:
+    for frame in map(_without_times, frames):
         waiting.append(frame)
         for text in _spellings(frame):
             if match := _YEAR_LAST.match(text):
                 first, second = int(match[1]), int(match[2])
                 if len(match[3]) == 2:
                     raise ValueError(
-                        f"The date {text!r} can be read two ways: write the full year."
+                        f"The date {text!r} can be read two ways: write the full year, {_IGNORE}"
                     )
                 if max(first, second) > 12:
                     if dayfirst not in (None, first > 12):
@@ -40,36 +43,47 @@ def with_dates(frames: Iterable[pd.DataFrame], dayfirst: bool | None) -> Iterato
     if waiting:
         raise ValueError(
             f"The date {doubtful!r} is ambiguous: it can be read two ways, day first or month "
-            "first. Set dayfirst, or write dates as 2010-02-01."
+            "first. Set `dayfirst`, or write dates as 2010-02-01."
         )
+
+
+def _without_times(frame: pd.DataFrame) -> pd.DataFrame:
+    if "date" not in frame or pd.api.types.is_datetime64_any_dtype(frame["date"]):
+        return frame
+    text = frame["date"].convert_dtypes().astype("str").str.replace(_TIME, "", regex=True)
+    return frame.assign(date=text.str.strip(" ,").mask(frame["date"].eq("-")))
 
 
 def _spellings(frame: pd.DataFrame) -> list[str]:
     if "date" not in frame or pd.api.types.is_datetime64_any_dtype(frame["date"]):
         return []
-    return list(frame["date"].dropna().astype("str").unique())
+    return list(frame["date"].dropna().unique())
 
 
 def _parsed(frame: pd.DataFrame, dayfirst: bool) -> pd.DataFrame:
     if "date" not in frame:
         return frame
     if pd.api.types.is_datetime64_any_dtype(frame["date"]):
-        days = frame["date"].dt.tz_localize(None).dt.normalize()
+        first = last = frame["date"].dt.tz_localize(None).dt.normalize()
     else:
-        known = {text: _day(text, dayfirst) for text in _spellings(frame)}
-        days = frame["date"].astype("str").map(known)
-    return frame.assign(date=days.astype("datetime64[s]"))
+        known = {text: _days(text, dayfirst) for text in _spellings(frame)}
+        first, last = (frame["date"].map({t: d[end] for t, d in known.items()}) for end in (0, 1))
+    days = {"date": first, LAST_DAY: last}
+    return frame.assign(**{name: day.astype("datetime64[s]") for name, day in days.items()})
 
 
-def _day(text: str, dayfirst: bool) -> pd.Timestamp:
-    if text.upper() in ("NA", "N/A", "-"):
-        return pd.NaT
+def _days(text: str, dayfirst: bool) -> tuple[pd.Timestamp, pd.Timestamp]:
+    """The first and last day that a date can mean."""
     try:
         if match := _YEAR_LAST.match(text):
             day, month = (match[1], match[2]) if dayfirst else (match[2], match[1])
-            return pd.Timestamp(int(match[3]), int(month), int(day))
-        if re.search(r"(?<!\d)\d{4}(\d{4})?(?!\d)", text):
-            return pd.Timestamp(text).tz_localize(None).normalize()
-        raise ValueError("it has no year")
+            stretch = pd.Period(pd.Timestamp(int(match[3]), int(month), int(day)), "D")
+        elif re.search(r"(?<!\d)\d{4}(\d{4})?(?!\d)", text):
+            stretch = pd.Period(text)
+        else:
+            raise ValueError("it has no year")
+        return stretch.start_time.normalize(), stretch.end_time.normalize()
     except ValueError as error:
-        raise ValueError(f"Cannot read the date {text!r}: write it as 2010-02-01.") from error
+        raise ValueError(
+            f"Cannot read the date {text!r}: write it as 2010-02-01, {_IGNORE}"
+        ) from error

@@ -1,20 +1,87 @@
-"""Reading a tree of text files, where the folders are the hierarchy."""
+"""A folder as a corpus: which files are documents, and the labels that the folder gives them."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Sequence
 from pathlib import Path
 
 import pandas as pd
 
-from .decoding import read_text
+from ..base.messages import some
+from .decoding import read_text, stem, suffix
+from .grids import Frames
+from .index import read_index, with_index
+from .options import Options, column_key
+from .report import Report
+from .tables import CONVERT, READERS, WORD_AND_PDF, column_names, read_table
+
+_TEXTS = ".txt", ".md"
+_README = re.compile(r"_*read[-_ ]?me([-_. ].*)?", re.IGNORECASE)
+_PAPERWORK = re.compile(r"licen[cs]e|copying|changelog|citation|codebook|sources", re.IGNORECASE)
+_PRINTED_TERMS = re.compile(r"(== .* ==\s+)?\(root\): ")
+# The columns of our word lists and saved models, of a sweep's results, and of a table of cabinets.
+_OWN_TABLES = [
+    {"term", "probability", "count"},
+    {"measure", "value", "error", "notebook"},
+    {"period", "start", "end", "parties"},
+]
 
 
-def read_texts(
-    files: Sequence[Path], root: Path, depth: int, encoding: str | None
-) -> Iterator[pd.DataFrame]:
-    """One row a file: its folders as ``level_1`` to ``level_<depth>``, its name, and its text."""
-    levels = [f"level_{number + 1}" for number in range(depth)]
-    rows = []
-    for path in files:
-        folders = dict(zip(levels, path.relative_to(root).parts[:-1], strict=False))
-        rows.append({**folders, "file": path.stem, "text": read_text(path, encoding)})
-    yield pd.DataFrame(rows, columns=[*levels, "file", "text"], dtype="str")
+def sort_out(
+    files: Sequence[Path], root: Path, options: Options, report: Report
+) -> tuple[list[Path], pd.DataFrame | None]:
+    """A folder's documents: its tables, or else its text files with a row of labels for each."""
+    files_left = [file for file in files if not _is_paperwork(file, root)]
+    texts = [file for file in files_left if suffix(file) in _TEXTS]
+    tables, predictions, others = [], [], []
+    for file in (f for f in files_left if suffix(f) in READERS and suffix(f) not in _TEXTS):
+        names = column_names(file, options)
+        if any(re.fullmatch("predicted_.+_probability", name) for name in names):
+            predictions.append(file)
+        elif names & set(options.text_names):
+            tables.append(file)
+        elif not any(own <= names for own in _OWN_TABLES):
+            others.append(file)
+    found = {file: read_index(file, texts, root, options, report) for file in others if texts}
+    indexes = {file: index for file, index in found.items() if index is not None}
+    tables = [] if indexes else sorted(tables + others)
+    chosen = max(tables, texts, key=len) or predictions
+    skipped = sorted(set(files) - {*chosen, *indexes})
+    advice = f" {CONVERT}" * any(suffix(file) in WORD_AND_PDF for file in skipped)
+    if not chosen:
+        raise ValueError(f"{root.name} holds no tables, texts or ParlaMint sittings.{advice}")
+    if skipped:
+        names_ = some([file.relative_to(root).as_posix() for file in skipped])
+        report.notes[f"Did not read {{n}} files: {names_}.{advice}"] += len(skipped)
+    if chosen is not texts:
+        return chosen, None
+    labels = pd.DataFrame([place(file, root) for file in texts], pd.Index(texts), dtype="str")
+    labels = labels[[*labels.columns.drop("file"), "file"]]
+    return texts, with_index(labels, list(indexes.values()), report) if indexes else labels
+
+
+def place(file: Path, root: Path) -> dict[str, str]:
+    """A file's folders, as ``level_1``, ``level_2`` and so on, and its name."""
+    folders = file.relative_to(root).parts[:-1]
+    return {f"level_{n}": folder for n, folder in enumerate(folders, 1)} | {"file": stem(file)}
+
+
+def read_texts(labels: pd.DataFrame, options: Options, report: Report) -> Frames:
+    """One row a file, from labels that are indexed by the files' paths."""
+    texts = pd.Series([read_text(path, options.encoding, report) for path in labels.index])
+    frame = labels.reset_index(drop=True).assign(text=texts)
+    ours = texts.str[:300].map(lambda start: bool(_PRINTED_TERMS.match(start)))
+    yield report.drop(frame, ours, "the output of hswlm terms")
+
+
+def read_placed(
+    file: Path, labels: dict[str, str | None], options: Options, report: Report
+) -> Frames:
+    """One table of a folder, with its place as more columns."""
+    for frame in read_table(file, options, report):
+        own = set(map(column_key, frame.columns))
+        yield frame.assign(**{name: label for name, label in labels.items() if name not in own})
+
+
+def _is_paperwork(file: Path, root: Path) -> bool:
+    at_top = file.parent == root and _PAPERWORK.fullmatch(stem(file))
+    return bool(at_top or _README.fullmatch(stem(file)))

@@ -1,94 +1,119 @@
-"""The two corpora that come through NLTK: Reuters, and WordNet.
+"""Finding and fetching the two corpora that come through NLTK: Reuters, and WordNet.
 
-Reuters-21578 is copyright Reuters Ltd. and free for research only; credit Reuters Ltd., Carnegie
-Group, Inc. and David D. Lewis. WordNet 3.0 is Princeton University's.
 NLTK takes a second or two to import, so each function imports it when called.
 """
 
-import hashlib
-import html
 import io
+import shutil
+import subprocess
+import tempfile
 import threading
+import warnings
+import zipfile
+from collections.abc import Iterator
+from contextlib import suppress
+from importlib.resources.abc import Traversable
 from pathlib import Path
-from typing import Any
 
-import pandas as pd
+from ..base.files import atomic
 
-from ..base.files import atomic, cache_folder
-
-REUTERS_TOPICS = "acq coffee crude earn interest money-fx money-supply ship sugar trade".split()  # noqa: SIM905
-_CORPORA = "wordnet", "reuters"
-
-
-def locate(name: str) -> Any:
-    """NLTK's pointer to a corpus, zipped or not."""
-    import nltk
-
-    for resource in f"corpora/{name}", f"corpora/{name}.zip/{name}/":
-        try:
-            return nltk.data.find(resource)
-        except LookupError:
-            continue
-    raise LookupError(f"NLTK's {name!r} corpus is not installed. Run `hswlm setup` while online.")
+WORDNET_PARTS = {"n": "noun", "v": "verb", "a": "adj", "r": "adv"}
+_NEEDED = {
+    "wordnet": [n for p in WORDNET_PARTS.values() for n in (f"data.{p}", f"index.{p}", f"{p}.exc")],
+    "reuters": ["cats.txt"],
+}
 
 
-def available(name: str) -> bool:
+def locate(name: str, thorough: bool = False) -> Traversable:
+    """The first whole copy of a corpus in NLTK's folders, zipped or not."""
+    for corpus in _copies(name):
+        with suppress(Exception):  # damage takes many forms
+            if _is_whole(corpus, _NEEDED[name], thorough):
+                return corpus
+    raise LookupError(
+        f"NLTK's {name!r} corpus is missing or damaged. Run `hswlm setup` while online."
+    )
+
+
+def available(name: str, thorough: bool = False) -> bool:
     """Whether a corpus is installed."""
     try:
-        locate(name)
+        locate(name, thorough)
     except LookupError:
         return False
     return True
 
 
-def download(timeout: float = 180) -> bool:
-    """Fetch WordNet and Reuters if they are missing, and say whether both are now here.
+def download(timeout: float = 180) -> None:
+    """Fetch WordNet and Reuters if they are missing or damaged, or say why that failed.
 
-    Offline it returns False, after ``timeout`` seconds at most.
+    NLTK's server is asked first. A network that blocks it may still reach conda-forge.
     """
+    reasons = []
+    for fetch in _from_nltk, _from_conda:
+        if missing := [name for name in _NEEDED if not available(name, thorough=True)]:
+            reasons.append(fetch(missing, timeout))
+    if missing and not all(available(name, thorough=True) for name in missing):
+        raise OSError(
+            f"Could not download WordNet and Reuters: {', and '.join(reasons)}. Run `hswlm setup` "
+            "when online, or put NLTK's wordnet.zip and reuters.zip in ~/nltk_data/corpora."
+        )
+
+
+def read_file(corpus: Traversable, name: str) -> str:
+    """One file of a corpus that ``locate`` found."""
+    return corpus.joinpath(name).read_bytes().decode("latin-1")
+
+
+def _copies(name: str) -> Iterator[Traversable]:
+    import nltk
+
+    for folder in (Path(folder, "corpora") for folder in nltk.data.path):
+        # A zip file goes first, because it has checksums.
+        with suppress(OSError, zipfile.BadZipFile):
+            yield zipfile.Path(folder / f"{name}.zip", f"{name}/")  # type: ignore[misc]
+        yield folder / name
+
+
+def _is_whole(corpus: Traversable, needed: list[str], thorough: bool) -> bool:
+    if not thorough:
+        return all(corpus.joinpath(name).is_file() for name in needed)
+    texts = {name: read_file(corpus, name) for name in needed}
+    stories = (line.split()[0] for line in texts.get("cats.txt", "").splitlines())
+    ended = all(text.endswith("\n") for text in texts.values())
+    return ended and all(read_file(corpus, story) for story in stories)
+
+
+def _from_nltk(names: list[str], timeout: float) -> str:
     import nltk
 
     def fetch() -> None:
-        for name in _CORPORA:
-            try:
-                if not (
-                    available(name) or nltk.download(name, quiet=True, print_error_to=io.StringIO())
-                ):
-                    return
-            except Exception:  # a captive portal, a refused proxy or a full disk: all mean "no"
-                return
+        with suppress(Exception):  # a captive portal, a refused proxy or a full disk: all mean "no"
+            for name in names:
+                nltk.download(name, quiet=True, force=True, print_error_to=io.StringIO())
 
     # The downloader takes no time-out, so it runs in a thread that we can stop waiting for.
     worker = threading.Thread(target=fetch, daemon=True)
     worker.start()
     worker.join(timeout)
-    return not worker.is_alive() and all(map(available, _CORPORA))
+    return "NLTK's server did not give them"
 
 
-def read_file(corpus: Any, name: str) -> str:
-    """One file of a corpus that ``locate`` found."""
-    with corpus.join(name).open() as file:
-        return file.read().decode("latin-1")
+def _from_conda(names: list[str], timeout: float) -> str:
+    import nltk.downloader
 
-
-def reuters() -> pd.DataFrame:
-    """The 8,025 stories that have exactly one topic, that topic being one of the slides' ten."""
-    corpus = locate("reuters")
-    index = read_file(corpus, "cats.txt")
-    key = hashlib.sha256(index.encode() + Path(__file__).read_bytes()).hexdigest()[:16]
-    path = cache_folder() / "tlm" / f"reuters-{key}.parquet"
-    if not path.exists():
-        stories = [
-            (name, topics[0], *_title_and_text(read_file(corpus, name)))
-            for name, *topics in sorted(map(str.split, index.splitlines()))
-            # One story lists its one topic twice. Without it there are 8,024, as in the slides.
-            if len(set(topics)) == 1 and topics[0] in REUTERS_TOPICS
-        ]
-        with atomic(path) as draft:
-            pd.DataFrame(stories, columns=["id", "topic", "title", "text"]).to_parquet(draft)
-    return pd.read_parquet(path)
-
-
-def _title_and_text(story: str) -> tuple[str, str]:
-    title, *lines = (line.strip(" \t\r\x03\x05\x7f") for line in html.unescape(story).split("\n"))
-    return title, "\n".join(lines).strip()
+    if not (conda := next(filter(None, map(shutil.which, ["micromamba", "mamba", "conda"])), None)):
+        return "there is no conda to ask conda-forge with"
+    corpora = Path(nltk.downloader.Downloader().default_download_dir(), "corpora")
+    with tempfile.TemporaryDirectory() as scratch:
+        prefix = Path(scratch, "env")
+        command = [conda, "create", "--quiet", "--yes", "--no-deps", "--prefix", str(prefix)]
+        command += ["--override-channels", "--channel", "conda-forge", "nltk_data"]
+        warnings.warn("Fetching WordNet and Reuters from conda-forge (500 MB).", stacklevel=1)
+        with suppress(OSError, subprocess.SubprocessError, StopIteration):
+            subprocess.run(command, capture_output=True, check=True, timeout=10 * timeout)
+            source = next(prefix.glob("**/nltk_data/corpora"))
+            for name in names:
+                with atomic(corpora / f"{name}.zip") as draft:
+                    shutil.make_archive(str(draft.with_suffix("")), "zip", source, name)
+    return "nor did conda-forge"

@@ -4,14 +4,15 @@ import hashlib
 import os
 import warnings
 from collections.abc import Iterable, Mapping
-from importlib.metadata import version
+from functools import partial
+from importlib.metadata import metadata
 from pathlib import Path
 from typing import Any
 
 import requests
 from requests.adapters import HTTPAdapter, Retry
 
-from ..base.files import atomic, cache_folder
+from ..base.files import cached
 from ..base.messages import progress
 from .decoding import read_text
 
@@ -45,7 +46,8 @@ def topic_pages(
         ``api.php``, or ``None`` for no pages.
     timeout : seconds to wait for each answer.
     refresh : fetch again the pages that are in the cache.
-    contact : an e-mail or web address for the user agent, as Wikimedia asks of heavy users.
+    contact : an e-mail or web address for the user agent, as Wikimedia asks. The default is
+        ``HSWLM_CONTACT``, or else the maintainers' address.
     """
     if isinstance(topics, str):
         raise TypeError(f"Expected a list of topics, got the string {topics!r}.")
@@ -58,19 +60,16 @@ def topic_pages(
 
     pages = {}
     with requests.Session() as session:
-        about = "; ".join(filter(None, ["topic pages for text classification", contact]))
-        session.headers["User-Agent"] = f"hswlm/{version('hswlm')} ({about})"
+        package = metadata("hswlm")
+        contact = contact or os.environ.get("HSWLM_CONTACT") or package["Maintainer-email"]
+        session.headers["User-Agent"] = f"hswlm/{package['Version']} ({contact})"
         retry = Retry(2, read=0, status_forcelist=[429, 502, 503, 504], backoff_factor=0.5)
         session.mount(api, HTTPAdapter(max_retries=retry))
         for topic, title in progress(titles.items(), "Topic pages"):
             key = hashlib.sha256(repr((api, title, _QUERY)).encode()).hexdigest()[:32]
-            path = cache_folder() / "pages" / f"{key}.txt"
-            if refresh or not path.exists():
-                if not (text := _fetch(session, api, title, timeout)):
-                    continue
-                with atomic(path) as draft:
-                    draft.write_text(text, "utf-8")
-            pages[topic] = path.read_text("utf-8")
+            fetch = partial(_fetch, session, api, title, timeout)
+            if page := cached(f"pages/{key}", fetch, refresh):
+                pages[topic] = page["text"].decode()
     return pages
 
 
@@ -83,8 +82,8 @@ def _from_folder(titles: Mapping[Any, str], folder: Path) -> dict[Any, str]:
     return {topic: read_text(path) for topic, path in found.items()}
 
 
-def _fetch(session: requests.Session, api: str, title: str, timeout: float) -> str:
-    """One page as plain text, or "" with a warning. The API gives one whole page a call."""
+def _fetch(session: requests.Session, api: str, title: str, timeout: float) -> dict[str, bytes]:
+    """One page as plain text, or nothing with a warning. The API gives one whole page a call."""
     if not title.strip() or "|" in title:  # a bar would ask for two pages
         return _skip(title, "is not a valid title")
     try:
@@ -104,9 +103,9 @@ def _fetch(session: requests.Session, api: str, title: str, timeout: float) -> s
         return _skip(title, "is a disambiguation page")
     if not page.get("extract"):
         return _skip(title, "has no page")
-    return f"{page['title']}\n{page['extract']}"
+    return {"text": f"{page['title']}\n{page['extract']}".encode()}
 
 
-def _skip(title: str, reason: str) -> str:
-    warnings.warn(f"{title!r} {reason}, so it is left out. Pass {{topic: title}}.", stacklevel=4)
-    return ""
+def _skip(title: str, reason: str) -> dict[str, bytes]:
+    warnings.warn(f"{title!r} {reason}, so it is left out. Pass {{topic: title}}.", stacklevel=5)
+    return {}

@@ -4,8 +4,12 @@ import unicodedata
 import warnings
 from collections import Counter
 from dataclasses import dataclass, field
+from itertools import repeat
+from typing import Any
 
 import pandas as pd
+
+from ..base.messages import counted, some
 
 _NOT_LABELS = {"text", "id", "title", "file", "url", "speaker_id"}
 
@@ -15,21 +19,31 @@ class Report:
     """Tallies that add up over batches, files and processes."""
 
     dropped: Counter[tuple[str, str]] = field(default_factory=Counter)  # by reason and party
-    notes: Counter[str] = field(default_factory=Counter)  # rows that each remark is about
+    notes: Counter[str] = field(default_factory=Counter)  # a remark's "{n}" stands for its tally
+    encodings: Counter[tuple[str, str]] = field(default_factory=Counter)  # by encoding and file
+    seats: Counter[tuple] = field(default_factory=Counter)  # see cabinets.with_status
+    shapes: Counter[tuple] = field(default_factory=Counter)  # see levels.see_shapes
     spellings: Counter[tuple[str, str]] = field(default_factory=Counter)  # by column and label
     speakers: set[tuple[str, str]] = field(default_factory=set)  # names with their identifiers
 
-    def __add__(self, other: "Report") -> "Report":
+    def absorb(self, other: "Report") -> None:
         for name, tally in vars(other).items():
             getattr(self, name).update(tally)
-        return self
 
-    def drop(self, frame: pd.DataFrame, rows: pd.Series, reason: str) -> pd.DataFrame:
-        """The frame without some rows, which are put on record."""
+    def drop(
+        self, frame: pd.DataFrame, rows: Any, reason: str, sizes: pd.Series | None = None
+    ) -> pd.DataFrame:
+        """The frame without some rows, which are put on record. A row may stand for several."""
         if not rows.any():
             return frame
-        parties = frame.reindex(columns=["party"])["party"][rows].astype("str").fillna("(none)")
-        self.dropped.update((reason, party) for party in parties.str.strip())
+        gone = frame[rows].rename(columns=lambda name: str(name).casefold())
+        parties = gone.loc[:, ~gone.columns.duplicated()].reindex(columns=["party"])["party"]
+        for party, n in zip(
+            parties.astype("str").fillna("(none)").str.strip(),
+            repeat(1) if sizes is None else sizes[gone.index],
+            strict=False,
+        ):
+            self.dropped[reason, party] += n
         return frame[~rows]
 
     def see_labels(self, frame: pd.DataFrame) -> None:
@@ -55,10 +69,8 @@ class Report:
                 changes.setdefault(column, {})[label] = usual[column, clean.casefold()]
         for column, change in changes.items():
             frame = frame.assign(**{column: frame[column].map(change).fillna(frame[column])})
-            some = ", ".join(f"{old!r} as {new!r}" for old, new in list(change.items())[:5])
-            _tell(
-                f"In {column!r}, read {len(change)} labels that differ in case or spaces: {some}."
-            )
+            pairs = some([f"{old!r} as {new!r}" for old, new in change.items()])
+            _tell(f"In {column!r}, joined labels that differ in case or spaces: read {pairs}.")
         return frame
 
     def table(self) -> pd.DataFrame:
@@ -66,17 +78,25 @@ class Report:
         rows = [(*why, n) for why, n in sorted(self.dropped.items())]
         return pd.DataFrame(rows, columns=["reason", "party", "rows"])
 
+    def why_empty(self) -> str:
+        """The error for a corpus that has no rows left."""
+        reasons = self.table().groupby("reason")["rows"].sum()
+        detail = ", ".join(f"{rows:,} ({reason})" for reason, rows in reasons.items())
+        return f"No row is left. Left out: {detail}." if detail else "The corpus has no documents."
+
     def tell(self) -> None:
+        for encoding in sorted({encoding for encoding, _ in self.encodings}):
+            names = [name for used, name in self.encodings.elements() if used == encoding]
+            _tell(f"Read {some(names)} as {encoding}. If letters look wrong, set `encoding`.")
         for reason, group in self.table().groupby("reason"):
             parties = group.sort_values("rows", ascending=False, kind="stable")
-            detail = ", ".join(f"{party} {n:,}" for party, n in parties[["party", "rows"]].values)
-            _tell(f"Left out {group['rows'].sum():,} rows ({reason}). By party: {detail}.")
-        for note, rows in sorted((+self.notes).items()):
-            _tell(f"{rows:,} rows {note}")
-        if (
-            len(houses := sorted(label for column, label in self.spellings if column == "house"))
-            > 1
-        ):
+            detail = some([f"{party} {n:,}" for party, n in parties[["party", "rows"]].values], 20)
+            by_party = "" if set(parties["party"]) == {"(none)"} else f" By party: {detail}."
+            _tell(counted(f"Left out {{n}} rows ({reason}).{by_party}", group["rows"].sum()))
+        for note, n in sorted((+self.notes).items()):
+            _tell(counted(note, n))
+        houses = sorted(label for column, label in self.spellings if column == "house")
+        if len(houses) > 1:
             _tell(f"The corpus holds {' and '.join(houses)}; the column 'house' tells them apart.")
 
 

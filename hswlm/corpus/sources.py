@@ -2,7 +2,6 @@
 
 import os
 import tempfile
-import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
@@ -10,17 +9,19 @@ from pathlib import Path
 
 import pandas as pd
 
+from ..base.files import files_of, visible
 from ..base.messages import suggest
-from . import archives, parlamint, parlspeech
-from .decoding import suffix
-from .folders import read_texts
-from .nltk_data import reuters
+from . import archives, folders, parlamint, parlspeech
+from .grids import Frames
+from .options import Options
+from .report import Report
+from .reuters import reuters
 from .simulated import simulated_parliament
 from .sotu import state_of_the_union
-from .tables import READERS, Frames, Names, read_table
+from .tables import read_table
 
 Source = str | os.PathLike[str]
-Part = Callable[[], Frames]
+Part = Callable[[Options, Report], Frames]
 BUILT_IN: dict[str, Callable[[], pd.DataFrame]] = {
     "sotu": state_of_the_union,
     "simulated": simulated_parliament,
@@ -31,63 +32,50 @@ _PART_BYTES = 32_000_000
 
 
 @contextmanager
-def open_parts(source: Source, names: Names, encoding: str | None) -> Iterator[list[Part]]:
+def open_parts(source: Source, options: Options, report: Report) -> Iterator[list[Part]]:
     """A corpus's parts. An archive stays unpacked for the length of the block."""
-    if source in BUILT_IN:
-        yield [partial(_built_in, str(source))]
+    if not isinstance(source, str | os.PathLike):
+        raise TypeError(f"Expected a corpus's name or path, got a {type(source).__name__}.")
+    if source in NAMES:
+        yield [partial(_built_in if source in BUILT_IN else parlspeech.read, str(source))]
         return
-    path = (
-        parlspeech.fetch(str(source)) if source in NAMES else Path(source).expanduser().absolute()
-    )
+    path = Path(source).expanduser().absolute()
     if not str(source) or not path.exists():
         nearby = [p.name for p in path.parent.glob("*")] if path.parent.is_dir() else []
         hint = suggest(path.name, [*NAMES, *nearby])
         raise FileNotFoundError(f"{str(source)!r} is neither a file nor a corpus name. {hint}")
     if not archives.is_archive(path):
-        yield _parts(path, names, encoding)
+        yield _parts(path, options, report)
         return
     with tempfile.TemporaryDirectory(prefix="hswlm-") as folder:
         archives.unpack(path, Path(folder))
-        inside = [entry for entry in Path(folder).iterdir() if _visible(entry.name)]
-        yield _parts(inside[0] if len(inside) == 1 else Path(folder), names, encoding)
+        inside = list(filter(visible, Path(folder).iterdir()))
+        yield _parts(inside[0] if len(inside) == 1 else Path(folder), options, report)
 
 
-def files_of(path: Path) -> list[Path]:
-    """The file itself, or a folder's files, less hidden ones."""
-    if path.is_file():
-        return [path]
-    files = (file for file in path.rglob("*") if all(map(_visible, file.relative_to(path).parts)))
-    return sorted(file for file in files if file.is_file())
+def files_behind(path: Path) -> list[Path]:
+    """Every file that reading a path may open."""
+    files = files_of(path.parent if parlamint.is_root(path) else path)
+    sittings = parlamint.sittings(files, Report())
+    return sorted({*files, *parlamint.companions(sittings)})
 
 
-def _parts(path: Path, names: Names, encoding: str | None) -> list[Part]:
-    files = files_of(path)
-    if sittings := parlamint.sittings(files):
+def _parts(path: Path, options: Options, report: Report) -> list[Part]:
+    files = parlamint.files_of_root(path) if parlamint.is_root(path) else files_of(path)
+    if sittings := parlamint.sittings(files, report):
         return [partial(parlamint.read_sittings, some) for some in _in_groups(sittings)]
     if path.is_file():
-        if path.name.startswith("ParlaMint-") and path.suffix == ".xml":  # the corpus's root file
-            return _parts(path.parent, names, encoding)
-        return [partial(read_table, path, names, encoding)]
-    texts = [file for file in files if suffix(file) in (".txt", ".md")]
-    tables = [file for file in files if suffix(file) in READERS and suffix(file) != ".txt"]
-    if not (chosen := max(tables, texts, key=len)):
-        raise ValueError(f"{path.name} holds no tables, text files or ParlaMint sittings.")
-    if skipped := sorted(set(files) - set(chosen)):
-        warnings.warn(
-            f"Did not read {len(skipped)} files, such as {skipped[0].name}.", stacklevel=1
-        )
-    if chosen is tables:
-        return [partial(read_table, file, names, encoding) for file in tables]
-    depth = max(len(file.relative_to(path).parts) for file in texts) - 1
-    return [partial(read_texts, some, path, depth, encoding) for some in _in_groups(texts)]
+        return [partial(read_table, path)]
+    files, labels = folders.sort_out(files, path, options, report)
+    if labels is not None:
+        return [partial(folders.read_texts, labels.loc[some]) for some in _in_groups(files)]
+    places = [folders.place(file, path) for file in files]
+    blank = dict.fromkeys(sorted(places, key=len)[-1])
+    return [partial(folders.read_placed, f, blank | p) for f, p in zip(files, places, strict=True)]
 
 
-def _built_in(name: str) -> Frames:
+def _built_in(name: str, *_: object) -> Frames:
     yield BUILT_IN[name]()
-
-
-def _visible(name: str) -> bool:
-    return not name.startswith((".", "~$", "__MACOSX"))
 
 
 def _in_groups(files: Sequence[Path]) -> list[list[Path]]:

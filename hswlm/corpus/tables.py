@@ -1,174 +1,150 @@
-"""Reading tables in batches: CSV, TSV, Excel, Parquet, JSON Lines and R data frames."""
+"""Reading a table of any format, in batches."""
 
-import csv
 import json
-import warnings
-from collections.abc import Callable, Collection, Iterable, Iterator
-from itertools import chain, islice
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
+import pyarrow as pa
 import pyarrow.parquet as pq
-from python_calamine import CalamineWorkbook
 
-from .decoding import open_text, suffix
+from . import grids
+from .decoding import encoding_of, open_text, read_text, suffix
+from .grids import Frames
+from .options import Options, column_key
+from .report import Report
 
-Frames = Iterator[pd.DataFrame]
-Names = Collection[str]
-_BATCH_CHARACTERS = 32_000_000
-_TITLE_ROWS = 50  # how far down a header may be
-csv.field_size_limit(2**31 - 1)
+WORD_AND_PDF = {".pdf", ".doc", ".docx", ".odt", ".rtf"}
+CONVERT = "Convert Word and PDF files to .txt first, with pandoc or pdftotext."
 
 
-def read_table(path: Path, names: Names, encoding: str | None = None) -> Frames:
-    """A table's rows in batches. The header is the widest early row that has one of ``names``."""
-    if suffix(path) not in READERS:
-        raise ValueError(f"Cannot read {path.name}: expected one of {', '.join(READERS)}.")
+def read_table(path: Path, options: Options, report: Report) -> Frames:
+    """A table's rows in batches, under the file's own column names."""
+    if (kind := suffix(path)) not in READERS:
+        advice = CONVERT if kind in WORD_AND_PDF else f"Expected one of {', '.join(READERS)}."
+        raise ValueError(f"Cannot read {path.name}. {advice}")
     try:
-        yield from READERS[suffix(path)](path, names, encoding)
-    except UnicodeError as error:
-        raise ValueError(f"Cannot read {path.name}: {error}. Name its encoding.") from error
+        for frame in READERS[kind](path, options, report):
+            frame.attrs["file"] = path.name  # for messages
+            yield frame
     except Exception as error:  # each format's library has its own kinds
-        raise ValueError(f"Cannot read {path.name}: {error}") from error
+        cause = str(error).replace(f" of {path.name}", "")
+        raise ValueError(f"Cannot read {path.name}: {cause}") from error
 
 
-def column_key(name: object) -> str:
-    """A column's name, less its letter case and stray spaces."""
-    return " ".join(str(name).split()).casefold()
+def column_names(path: Path, options: Options) -> set[str]:
+    """A table's columns in lower case, from as little of it as will do; none if it is broken."""
+    try:
+        return set(map(column_key, next(read_table(path, replace(options, batch=1), Report()))))
+    except (ValueError, StopIteration):
+        return set()
 
 
-def _delimited(path: Path, names: Names, encoding: str | None) -> Frames:
-    with open_text(path, encoding) as file:
-        top = list(islice(file, _TITLE_ROWS))
-    early = {
-        mark: [next(csv.reader([line], delimiter=mark, skipinitialspace=True), []) for line in top]
-        for mark in ",;\t|"
-    }
-    mark, start = _find_header(early, names)
-    yield from _batches(_split_lines(path, encoding, mark, start))
-
-
-def _split_lines(path: Path, encoding: str | None, mark: str, start: int) -> Iterator[list[str]]:
-    with open_text(path, encoding) as file:
-        lines = islice(file, start, None)
-        reader = csv.reader(lines, delimiter=mark, strict=True, skipinitialspace=True)
-        done = 0
-        try:
-            for row in reader:
-                if mark == "\t" and reader.line_num > done + 1 and "\t" in "".join(row):
-                    raise csv.Error("a quotation mark swallows the next row")
-                yield row
-                done = reader.line_num
-            return
-        except csv.Error as error:
-            if mark != "\t":
-                line = start + done + 1
-                raise ValueError(f"line {line} has a stray quotation mark ({error}).") from error
-    with open_text(path, encoding) as file:  # in many TSV files a quotation mark is just text
-        yield from csv.reader(
-            islice(file, start + done, None), delimiter=mark, quoting=csv.QUOTE_NONE
-        )
-
-
-def _spreadsheet(path: Path, names: Names, _: str | None) -> Frames:
-    with CalamineWorkbook.from_path(path) as book:
-        sheets = {name: _sheet_rows(book, name) for name in book.sheet_names}
-    early = {name: rows[:_TITLE_ROWS] for name, rows in sheets.items()}
-    name, start = _find_header(early, names)
-    if others := [other for other, rows in sheets.items() if rows and other != name]:
-        warnings.warn(f"Read the sheet {name!r} of {path.name}, and not {others}.", stacklevel=1)
-    yield from _batches([_cell(value) for value in row] for row in sheets[name][start:])
-
-
-def _sheet_rows(book: CalamineWorkbook, name: str) -> list[list[Any]]:
-    """A sheet's cells. A label merged over several rows belongs to each of them."""
-    sheet = book.get_sheet_by_name(name, load_merged_cells=True)
-    rows = sheet.to_python(skip_empty_area=False)
-    for (top, column), (bottom, _) in sheet.merged_cell_ranges or []:
-        for row in rows[top + 1 : bottom + 1]:
-            row[column : column + 1] = rows[top][column : column + 1]
-    return rows
-
-
-def _cell(value: Any) -> str:
-    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
-
-
-def _find_header(candidates: dict[str, Any], names: Names) -> tuple[str, int]:
-    found = [
-        (sum(bool(str(cell).strip()) for cell in row), len(row), way, number)
-        for way, rows in candidates.items()
-        for number, row in enumerate(rows)
-        if any(column_key(cell) in names for cell in row)
-    ]
-    if not found:
-        early = chain.from_iterable(rows[:3] for rows in candidates.values())
-        seen = [str(cell)[:30] for cell in max(early, key=len, default=[])[:12]]
-        raise ValueError(
-            f"no column is called {' or '.join(map(repr, names))}; it starts with {seen}. "
-            "Say which column to use."
-        )
-    named = [header for header in found if header[0] > 1] or found
-    first = min(number for *_, number in named)
-    return max((header for header in named if header[3] == first), key=lambda h: h[:2])[2:]
-
-
-def _batches(rows: Iterable[list[str]]) -> Frames:
-    """Rows of text cells, header first, as DataFrames. Only an empty cell is missing."""
-    rows = iter(rows)
-    header, batch, size = next(rows), [], 0
-    while header and not header[-1].strip():
-        header.pop()
-    for number, row in enumerate(rows, 1):
-        if len(row) != len(header):
-            if "".join(row[len(header) :]).strip():
-                raise ValueError(
-                    f"row {number} has {len(row)} cells under a header of {len(header)}. "
-                    "Put quotation marks around text that holds the separator."
-                )
-            row = (row + [""] * len(header))[: len(header)]
-        if any(row):
-            batch.append(row)
-            size += sum(map(len, row))
-        if size > _BATCH_CHARACTERS:
-            yield pd.DataFrame(batch, columns=header, dtype="str")
-            batch, size = [], 0
-    yield pd.DataFrame(batch, columns=header, dtype="str")
-
-
-def _parquet(path: Path, *_: object) -> Frames:
+def _parquet(path: Path, options: Options, _: Report) -> Frames:
     with pq.ParquetFile(path, pre_buffer=False, buffer_size=1 << 20) as file:
         sample = next(file.iter_batches(200), None)
-        rows = 1 + _BATCH_CHARACTERS * len(sample) // max(sample.nbytes, 1) if sample else 1
-        for batch in file.iter_batches(rows):
-            frame = batch.to_pandas(date_as_object=False)
-            yield frame.reset_index() if any(frame.index.names) else frame
+        rows = 1 + options.batch * len(sample) // max(sample.nbytes, 1) if sample else 1
+        yield from (_from_arrow(batch, options) for batch in file.iter_batches(rows))
 
 
-def _json_lines(path: Path, _: Names, encoding: str | None) -> Frames:
-    with open_text(path, encoding) as file:
-        while lines := file.readlines(_BATCH_CHARACTERS):
+def _feather(path: Path, options: Options, _: Report) -> Frames:
+    with pa.OSFile(str(path)) as source, pa.ipc.open_file(source) as file:
+        batches = map(file.get_batch, range(file.num_record_batches))
+        yield from (_from_arrow(batch, options) for batch in batches)
+
+
+def _from_arrow(batch: pa.RecordBatch, options: Options) -> pd.DataFrame:
+    table = pa.table(batch)
+    if options.raw:
+        return table.to_pandas(types_mapper=pd.ArrowDtype, ignore_metadata=True)
+    while any(map(pa.types.is_struct, table.schema.types)):
+        table = table.flatten()
+    frame = table.to_pandas(date_as_object=False, integer_object_nulls=True)
+    return frame.reset_index() if any(frame.index.names) else frame
+
+
+def _stata(path: Path, *_: object) -> Frames:
+    with pd.read_stata(path, iterator=True) as file:
+        yield file.read()
+
+
+def _r_data(path: Path, options: Options, _: Report) -> Frames:
+    from .rds import read_r  # slow to import, and rarely needed
+
+    yield from read_r(path, options)
+
+
+def _json_lines(path: Path, options: Options, report: Report) -> Frames:
+    with open_text(path, options.encoding or encoding_of(path, report)) as file:
+        while lines := file.readlines(options.batch):
             try:
-                yield pd.DataFrame([json.loads(line) for line in lines if line.strip()])
+                yield _from_records((json.loads(line) for line in lines if line.strip()), options)
             except json.JSONDecodeError as error:
                 raise ValueError(
                     f"the line {error.doc[:60]!r} is not JSON: {error.msg}."
                 ) from error
 
 
-def _rds(path: Path, *_: object) -> Frames:
-    from .rds import read_rds  # slow to import, and rarely needed
+def _json(path: Path, options: Options, report: Report) -> Frames:
+    try:
+        value = json.loads(read_text(path, options.encoding, report))
+    except json.JSONDecodeError as error:
+        if error.msg != "Extra data":  # which is the second line of JSON Lines
+            raise
+        yield from _json_lines(path, options, Report())
+    else:
+        yield _from_records(_records(value, options), options)
 
-    frame = read_rds(path)
-    for start in range(0, len(frame), 30_000):
-        yield frame.iloc[start : start + 30_000]
+
+def _records(value: Any, options: Options) -> Iterable[Any]:
+    """The records of a JSON document: a list of them, or a table by column, by row or wrapped."""
+    if not isinstance(value, dict):
+        return value
+    if texts := [v for key, v in value.items() if column_key(key) in options.text_names]:
+        by_column = all(isinstance(column, list | dict) for column in value.values())
+        if not by_column:
+            return [value]
+        if not _is_table(texts[0]):
+            return pd.DataFrame(value, dtype=object).to_dict("records")
+    if {"columns", "data"} <= value.keys():
+        return [dict(zip(value["columns"], row, strict=True)) for row in value["data"]]
+    if len(tables := [key for key, inner in value.items() if _is_table(inner)]) > 1:
+        raise ValueError(f"it holds several tables, {tables}. Save one of them by itself.")
+    if tables:
+        return value[tables[0]]
+    return value.values() if _is_table(list(value.values())) else [value]
 
 
-READERS: dict[str, Callable[[Path, Names, str | None], Frames]] = {
-    **dict.fromkeys([".csv", ".tsv", ".tab", ".txt"], _delimited),
-    **dict.fromkeys([".xlsx", ".xlsm", ".xls", ".ods"], _spreadsheet),
+def _is_table(value: Any) -> bool:
+    return isinstance(value, list) and bool(value) and all(isinstance(v, dict) for v in value)
+
+
+def _from_records(records: Iterable[Any], options: Options) -> pd.DataFrame:
+    """Nested fields become ``user.party``. Through floats, pandas would round long identifiers."""
+    frame = pd.DataFrame([dict(_fields(record)) for record in records], dtype=object)
+    exact = frame.columns[frame.isna().any() | options.raw]
+    return frame.assign(**frame.drop(columns=exact).infer_objects())
+
+
+def _fields(record: Any, prefix: str = "") -> Iterator[tuple[str, Any]]:
+    if not isinstance(record, dict):
+        raise ValueError(f'expected records such as {{"text": "..."}}, got {record!r:.40}.')
+    for key, value in record.items():
+        if isinstance(value, dict):
+            yield from _fields(value, f"{prefix}{key}.")
+        else:
+            yield f"{prefix}{key}", value
+
+
+READERS: dict[str, Callable[[Path, Options, Report], Frames]] = {
+    **dict.fromkeys([".csv", ".tsv", ".tab", ".txt"], grids.read_delimited),
+    **dict.fromkeys([".xlsx", ".xlsm", ".xls", ".ods"], grids.read_spreadsheet),
     **dict.fromkeys([".parquet", ".pq"], _parquet),
+    **dict.fromkeys([".feather", ".arrow"], _feather),
     **dict.fromkeys([".jsonl", ".ndjson"], _json_lines),
-    ".rds": _rds,
+    ".json": _json,
+    **dict.fromkeys([".rds", ".rdata", ".rda"], _r_data),
+    ".dta": _stata,
 }

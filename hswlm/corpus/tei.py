@@ -10,7 +10,10 @@ from lxml import etree
 
 _ID = "{http://www.w3.org/XML/1998/namespace}id"
 _NOTES = ["{*}note", "{*}gap", "{*}kinesic", "{*}vocal", "{*}incident"]
-_PARTY_KINDS = ["parliamentaryGroup", "politicalParty"]  # a group comes before a party
+_PARTY_KINDS = ["parliamentaryGroup", "politicalGroup", "politicalParty"]  # by preference
+# As in ParlaMint's own scripts, so that this form and the text agree.
+_BELONGING = {"member", "candidateMP", "president", "vicePresident", "secretary", "representative"}
+_SIDES = {"coalition": "mutual", "opposition": "active"}  # where a relation names its members
 
 
 def read_sitting(path: Path) -> pd.DataFrame:
@@ -31,13 +34,38 @@ def read_sitting(path: Path) -> pd.DataFrame:
             "house": house,
             **speaker(speech.get("who", "")),
             "chair": "#chair" in speech.get("ana", "").split(),
-            "text": " ".join(
-                "".join(part.itertext()) for part in speech.findall("{*}seg") or [speech]
-            ),
+            "text": " ".join(map(_text, speech.findall("{*}seg") or [speech])),
         }
         for speech in sitting.iter("{*}u")
     ]
     return pd.DataFrame(rows)
+
+
+def register_files(sitting: Path) -> tuple[Path, ...]:
+    """The files that hold a sitting's speakers: its corpus's root, and what that includes."""
+    corpus = sitting.name.partition("_")[0]
+    names = [corpus, f"{corpus}.ana"]
+    names += [f"{corpus.removesuffix('-en')}-list{kind}" for kind in ("Person", "Org")]
+    # Sittings may be in a folder for each year, and may be links.
+    for folder in *sitting.absolute().parents[:2], *sitting.resolve().parents[:2]:
+        if files := [file for name in names if (file := folder / f"{name}.xml").is_file()]:
+            included = (f for file in files for f in _includes(file, file.stat().st_mtime_ns))
+            return tuple(dict.fromkeys([*files, *filter(Path.is_file, included)]))
+    return ()
+
+
+@lru_cache(maxsize=8)
+def _includes(root: Path, _: int) -> list[Path]:
+    lists = _parse(root).iterfind(".//{*}particDesc//{*}include")
+    return [root.parent / include.get("href", "") for include in lists]
+
+
+def _text(part: Any) -> str:
+    """A passage's text. The annotated form marks the tokens that no space follows."""
+    if part.find(".//{*}w") is None:
+        return "".join(part.itertext())
+    tokens = (t for t in part.iter("{*}w", "{*}pc") if not t.getparent().tag.endswith("}w"))
+    return "".join("".join(t.itertext()).strip() + " " * (t.get("join") != "right") for t in tokens)
 
 
 class _Register:
@@ -49,20 +77,22 @@ class _Register:
         self.orgs = {f"#{o.get(_ID)}": o for root in roots for o in root.iter("{*}org")}
         self.relations = defaultdict(list)
         for relation in (r for root in roots for r in root.iter("{*}relation")):
-            for party in (relation.get("mutual") or relation.get("active", "")).split():
+            for party in relation.get(_SIDES.get(relation.get("name"), "none"), "").split():
                 self.relations[party].append(relation)
 
     def speaker(self, who: str, date: str) -> dict[str, str | None]:
         if (person := self.persons.get(who)) is None:
             return {}
         posts = [post for post in person.findall("{*}affiliation") if _holds(post, date)]
-        orgs = list(dict.fromkeys(p.get("ref") for p in posts if p.get("ref") in self.orgs))
-        by_kind = ([o for o in orgs if self.orgs[o].get("role") == kind] for kind in _PARTY_KINDS)
+        orgs = list(dict.fromkeys(p.get("ref") for p in posts if p.get("role") in _BELONGING))
+        kinds = {org: self.orgs[org].get("role") for org in orgs if org in self.orgs}
+        by_kind = ([org for org in kinds if kinds[org] == kind] for kind in _PARTY_KINDS)
         parties: list[str] = next(filter(None, by_kind), [])
-        sides = {r.get("name") for p in parties for r in self.relations[p] if _holds(r, date)}
+        # A group's member may owe the status to a party, so any affiliation can give it.
+        sides = {r.get("name") for org in orgs for r in self.relations[org] if _holds(r, date)}
         names = person.findall("{*}persName")
         return {
-            "status": next((side for side in ("coalition", "opposition") if side in sides), None),
+            "status": next((side for side in _SIDES if side in sides), None),
             "party": ";".join(map(self._abbreviation, parties)),
             "member": _name(next((n for n in names if _holds(n, date)), names[0]))
             if names
@@ -78,14 +108,15 @@ class _Register:
 
 
 def _register_of(sitting: Path) -> _Register:
-    corpus = sitting.name.partition("_")[0]
-    for folder in sitting.resolve().parents[:2]:  # sittings may be in a folder for each year
-        kinds = ["", ".ana", "-listPerson", "-listOrg"]
-        if files := tuple(f for kind in kinds if (f := folder / f"{corpus}{kind}.xml").is_file()):
-            return _cached_register(files, tuple(file.stat().st_mtime_ns for file in files))
-    raise ValueError(
-        f"{sitting.name} needs its speakers: keep {corpus}.xml in or above its folder."
-    )
+    files = register_files(sitting)
+    register = _cached_register(files, tuple(file.stat().st_mtime_ns for file in files))
+    if not (register.persons and register.orgs):
+        corpus = sitting.name.partition("_")[0]
+        raise ValueError(
+            f"{sitting.name} needs its speakers and parties: keep {corpus}.xml, and the listPerson "
+            "and listOrg files that it includes, in or above its folder."
+        )
+    return register
 
 
 @lru_cache(maxsize=2)

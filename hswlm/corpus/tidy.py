@@ -1,155 +1,141 @@
 """Bringing every format's batches to one shape."""
 
-import re
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator
 
 import pandas as pd
 
+from ..base.frames import is_blank
 from ..base.messages import suggest
 from . import parlspeech
-from .cabinets import assign, governing, read_cabinets, shipped
-from .dates import with_dates
+from .cabinets import with_status
+from .dates import LAST_DAY, with_dates
+from .grids import Frames
+from .options import OTHER_NAMES, Options, column_key
+from .parties import renamed
 from .report import Report
-from .sources import Part
-from .tables import column_key
 
-_OTHER_NAMES = {
-    "text": ["speech", "speech_text", "speechtext", "content", "body"],
-    "member": ["speaker", "speaker_name", "mp"],
-}
 _LABELS = ["period", "status", "party", "member", "role", "speaker_id"]
-_HIERARCHIES = [["party", "president", "address"], ["status", "party", "member"]]
+# What programs write for a missing value. It can be a party's name, but none of these things.
+PLACEHOLDERS = ["NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NaT", "NULL", "\\N"]
+_UNKNOWN = [*PLACEHOLDERS, "unknown", "Unknown", "UNKNOWN", "-", "?"]
+_MISSING = dict.fromkeys(["text", "member", "date"], PLACEHOLDERS)
+_MISSING |= dict.fromkeys(["status", "period"], _UNKNOWN)
 
 
-@dataclass(frozen=True)
-class Options:
-    """How to read a corpus; see ``read_corpus``."""
+def tidy(
+    frames: Frames, options: Options, cabinets: pd.DataFrame | None, report: Report
+) -> Iterator[pd.DataFrame]:
+    """A part's batches with standard columns, dates, period and status, less unusable rows.
 
-    levels: Sequence[str] | None
-    columns: Mapping[str, str | None]
-    cabinets: pd.DataFrame | None
-    dayfirst: bool | None
-    between: tuple[str, str] | None
-    keep_empty: bool
-
-    @property
-    def text_names(self) -> list[str]:
-        named = self.columns.get("text")
-        return [column_key(named)] if named else ["text", *_OTHER_NAMES["text"]]
-
-
-def spellings(levels: Sequence[str] | None) -> dict[str, str]:
-    """The user's spelling of each level, by the lower-case name that reading uses for it."""
-    if isinstance(levels, str):
-        raise TypeError(f"Expected a list of levels, got the string {levels!r}.")
-    names = {column_key(level): level for level in levels or []}
-    if len(names) < len(levels or []):
-        raise ValueError(f"Expected levels with different names, got {levels}.")
-    return names
-
-
-def default_levels(documents: pd.DataFrame) -> list[str]:
-    """The columns that hold a corpus's hierarchy, from the top down, if their names show it."""
-    folders = [name for name in documents if re.fullmatch(r"level_\d+", str(name))]
-    known = ([name for name in levels if name in documents] for levels in _HIERARCHIES)
-    if levels := folders or max(known, key=len) or [n for n in ("topic", "file") if n in documents]:
-        return levels
-    raise ValueError(f"Name the levels, from the top down, among {list(documents.columns)}.")
-
-
-def tidy(part: Part, options: Options, report: Report) -> Iterator[pd.DataFrame]:
-    """A part's batches with standard columns, dates, period and status, less unusable rows."""
-    named = (_with_labels(_with_columns(frame, options), options) for frame in part() if len(frame))
-    if not options.keep_empty:
-        named = (report.drop(frame, frame["text"].isna(), "no text") for frame in named)
-    for frame in with_dates(named, options.dayfirst):
+    A row's index stays its position among the part's rows.
+    """
+    cleaned = (_cleaned(frame, options, report) for frame in _numbered(frames))
+    for frame in with_dates(cleaned, options.dayfirst):
         if options.between:
             frame = report.drop(frame, ~frame["date"].between(*options.between), "out of the dates")
-        parliament = {"chair", "country", "party", "date"} <= set(frame.columns)
-        if parliament:
+        if parliament := _is_parliament(frame):
             chair = frame["chair"].astype("str").str.lower() == "true"
             frame = report.drop(frame.drop(columns="chair"), chair, "chair")
-            frame = report.drop(frame, frame["party"].isna(), "no party")
-        if options.cabinets is not None or parliament:
-            frame = _with_status(frame, options.cabinets, report)
-        yield frame
+            frame = report.drop(frame, frame["party"].isna() & (not options.keep_all), "no party")
+        frame = renamed(frame, options)
+        if cabinets is not None or (parliament and "date" in frame):
+            frame = with_status(frame, cabinets, report)
+        yield frame.drop(columns=LAST_DAY, errors="ignore")
 
 
-def without_gaps(frame: pd.DataFrame, levels: Sequence[str], report: Report) -> pd.DataFrame:
-    """Leave out rows that have no place in the tree: those that skip a level."""
-    for level in levels:
-        if level not in frame:
-            hint = suggest(level, frame.columns)
-            if level in ("status", "period") and "date" in frame:
-                hint = "A table of cabinets can supply it from date and party."
-            raise ValueError(f"There is no column {level!r}. {hint}")
-    for depth, level in enumerate(levels[:-1], 1):
-        gap = frame[level].isna() & frame[list(levels[depth:])].notna().any(axis=1)
-        frame = report.drop(frame, gap, f"no {level}")
-    return frame
+def _numbered(frames: Frames) -> Frames:
+    start = 0
+    for frame in filter(len, frames):
+        yield frame.set_axis(pd.RangeIndex(start, start := start + len(frame)))
 
 
-def _with_columns(frame: pd.DataFrame, options: Options) -> pd.DataFrame:
+def _is_parliament(frame: pd.DataFrame) -> bool:
+    return {"chair", "country", "party"} <= set(frame.columns)
+
+
+def _cleaned(frame: pd.DataFrame, options: Options, report: Report) -> pd.DataFrame:
+    headers = _extra_headers(frame)
+    frame = report.drop(_with_columns(frame, options, report), headers, "a further header")
+    frame = _with_labels(frame, options, report)
+    if pattern := options.remove:
+        text = frame["text"].map(lambda t: pattern.sub(" ", t), na_action="ignore").astype("str")
+        report.notes["Took what `remove` matches out of {n} texts."] += (
+            text.notna() & (text != frame["text"])
+        ).sum()
+        frame = frame.assign(text=text.mask(is_blank(text)))
+    return frame if options.keep_empty else report.drop(frame, frame["text"].isna(), "no text")
+
+
+def _extra_headers(frame: pd.DataFrame) -> pd.Series:
+    """The header again, where files were joined, or the rows of questions in a survey's export."""
+    again = pd.Series(frame.shape[1] > 1, frame.index)
+    for name, column in frame.items():
+        again &= column.dtype == "str" and again.any() and column == name
+    top = frame.iloc[:3, :1].astype("str").iloc[:, 0].str.startswith('{"ImportId"')
+    return again | (frame.index <= top[top].index.max() if top.any() else False)
+
+
+def _with_columns(frame: pd.DataFrame, options: Options, report: Report) -> pd.DataFrame:
+    source = frame.attrs.get("file", "The corpus")
     frame = frame.rename(columns=column_key)
-    frame = frame.loc[:, frame.columns != ""]
+    for number in (frame.columns == "").nonzero()[0]:
+        if number and not is_blank(frame.iloc[:, number]).all():  # the first holds row names
+            report.notes[f"Column {number + 1} of {source} has no name, and was not read."] += 1
+    given = frame = frame.loc[:, frame.columns != ""]
     for twice in frame.columns[frame.columns.duplicated()]:
-        raise ValueError(f"Two columns are called {twice!r}.")
-    given = frame
+        raise ValueError(f"In {source}, two columns are called {twice!r}.")
     for name, column in options.columns.items():
         if column is None:
-            frame = frame.drop(columns=column_key(name), errors="ignore")
+            frame = frame.drop(columns=name, errors="ignore")
         elif column_key(column) not in given:
-            raise ValueError(f"There is no column {column!r}. {suggest(column, given.columns)}")
+            option = "text_column" if name == "text" else "columns"
+            hint = suggest(column, given.columns)
+            raise ValueError(f"{source} has no column {column!r}. {hint} Check `{option}`.")
         else:
-            frame = frame.assign(**{column_key(name): given[column_key(column)]})
-    for name, others in _OTHER_NAMES.items():
-        if name not in frame and (found := [other for other in others if other in frame]):
-            frame = frame.assign(**{name: frame[found[0]]})
-    if "text" not in frame:
-        raise ValueError(f"No column is called 'text' among {list(frame)}. Say which one to use.")
-    source = [name for name in options.text_names if name in frame and name != "text"][:1]
-    copied = "text" not in given or "text" in options.columns
-    return frame.drop(columns=source if copied else [])
+            frame = frame.assign(**{name: given[column_key(column)]})
+    if "member" not in frame and (found := [n for n in OTHER_NAMES["member"] if n in frame]):
+        frame = frame.assign(member=frame[found[0]])
+    text = _text_column(given, options, source)
+    return frame if text == "text" else frame.assign(text=given[text]).drop(columns=text)
 
 
-def _with_labels(frame: pd.DataFrame, options: Options) -> pd.DataFrame:
+def _text_column(frame: pd.DataFrame, options: Options, source: str) -> str:
+    found = [name for name in options.text_names if name in frame]
+    if not found:
+        raise ValueError(
+            f"In {source}, no column is called 'text' among {list(frame)[:30]}. Set `text_column`"
+            + (
+                ", or pass its folder if it lists text files."
+                if "file" in str(list(frame))
+                else "."
+            )
+        )
+    if len(found) > 1 and found[0] != "text":
+        raise ValueError(f"In {source}, any of {found} could be the text. Set `text_column`.")
+    sample = frame[found[0]].iloc[:200].astype("str")
+    numbers = sample[~is_blank(sample)].str.fullmatch(r"[-\d.,\s]+")
+    if "text" not in options.columns and len(numbers) > 1 and numbers.all():
+        raise ValueError(f"In {source}, {found[0]!r} holds only numbers. Set `text_column`.")
+    return found[0]
+
+
+def _with_labels(frame: pd.DataFrame, options: Options, report: Report) -> pd.DataFrame:
     """Labels and text as strings, where a blank is missing; rows that are all blank go."""
     if frame["text"].dtype == object and frame["text"].map(pd.api.types.is_list_like).any():
         raise ValueError("Expected text in the column 'text', got lists.")
     columns = {}
     for name, column in frame.items():
-        if name in (*_LABELS, *(options.levels or []), "text") or pd.api.types.is_string_dtype(
-            column
-        ):
+        label = name in (*_LABELS, *options.levels, "text")
+        if label or pd.api.types.infer_dtype(column) == "string":
             if column.dtype != "str":
                 column = column.astype(object).convert_dtypes().astype("str")  # 2010.0 is "2010"
-            blank = (column == "") | column.str.isspace()
-            column = (column.str.strip() if name == "date" else column).mask(blank)
+            missing = column.isin([*options.missing, *_MISSING.get(str(name), [])])
+            if (missing := missing | is_blank(column)).any():
+                column = column.mask(missing)
         columns[name] = column
-    return parlspeech.standardize(pd.DataFrame(columns).reset_index(drop=True).dropna(how="all"))
-
-
-def _with_status(frame: pd.DataFrame, own: pd.DataFrame | None, report: Report) -> pd.DataFrame:
-    """Period and status from the user's table, or else from the country's shipped one."""
-    if missing := {"date", "party"} - set(frame.columns):
-        raise ValueError(f"A table of cabinets needs the corpus to have {sorted(missing)}.")
-    stated = frame.reindex(columns=["stated_status"])["stated_status"].astype("str")
-    if own is not None:
-        found = assign(frame, own)
-    else:
-        found = pd.DataFrame(index=frame.index, columns=["period", "status"], dtype="str")
-        for country, rows in frame[frame["country"].isin(shipped())].groupby("country"):
-            table = read_cabinets(str(country))
-            found.loc[rows.index] = assign(rows, table)
-            # The corpus may spell a governing party in a way that our table does not know.
-            new = rows.index[~rows["party"].map(column_key).isin(governing(table))]
-            found.loc[new[stated[new] == "government"], "status"] = "government"
-        found = frame.reindex(columns=found.columns).astype("str").fillna(found)
-    found["status"] = found["status"].fillna(stated)
-    note = "get another status from the table of cabinets than the corpus states (stated_status)."
-    report.notes[note] += (stated.notna() & (stated != found["status"])).sum()
-    for name in found:
-        note = f"have the {name} 'unknown': no table of cabinets covers their date and party."
-        report.notes[note] += found[name].isna().sum()
-    return frame.assign(**found.fillna("unknown"))
+    frame = parlspeech.standardize(pd.DataFrame(columns, copy=False))
+    for name in {"party", *options.levels} & set(frame.columns) - {"text"}:
+        for word in frame[name][frame[name].isin(PLACEHOLDERS)].unique():
+            note = f"Took {word!r} as a name in {name!r}. If it means none, add it to `missing`."
+            report.notes[note] += not _is_parliament(frame)
+    return frame[used] if not (used := frame.notna().any(axis=1)).all() else frame

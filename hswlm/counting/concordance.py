@@ -6,8 +6,9 @@ from itertools import islice
 import pandas as pd
 import regex
 
+from ..base.frames import as_frame
 from .counts import require_columns
-from .text import Tokenizer, count
+from .text import Tokenizer, encode_new
 from .tokens import normalize, tokenize
 
 # A full stop after an initial or a title such as "Mr." does not end a sentence.
@@ -23,6 +24,7 @@ def sentences(
 
     ``documents`` needs a ``text`` column. A sentence holds the term if counting finds it there.
     """
+    documents = as_frame(documents)
     texts = require_columns(documents, ["text"])["text"]
     found = list(islice(_search(texts, term, tokenizer), n))
     labels = documents.drop(columns="text").iloc[[row for row, _ in found]]
@@ -32,7 +34,7 @@ def sentences(
 def _search(texts: pd.Series, term: str, tokenizer: Tokenizer | None) -> Iterator[tuple[int, str]]:
     spellings = {term, normalize(term)}
     for start in range(0, len(texts), 2000):
-        counts = count(texts.iloc[start : start + 2000], tokenizer=tokenizer)
+        counts = encode_new(texts.iloc[start : start + 2000], tokenizer).count()
         uses = counts.matrix @ counts.terms.isin(spellings)
         for row in start + uses.nonzero()[0]:
             text = texts.iloc[row]

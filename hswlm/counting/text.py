@@ -13,14 +13,20 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
+from ..base.frames import as_frame
 from ..base.messages import progress
 from ..base.threads import in_threads, spans
+from .cleaning import all_without_addresses, clean_all
 from .counts import Counts
 from .sequences import Sequences, lists_of
 from .tokens import WORD_OR_LINE_END, normalize, tokenize
 
 Tokenizer = Callable[[str], Iterable[str]]
 _BATCH_SIZE = 4_000_000
+# Chinese and Japanese, then Thai, Lao, Burmese and Khmer, with a mean length that words never have.
+_UNSPACED = {"[\u3040-\u30ff\u3400-\u9fff]": 4.5, "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]": 10}
+_STOPS = ".,;:!?"
+_PLAIN = f"^[A-Za-zÀ-ÖØ-öø-ÿ]+[{_STOPS}]?$"  # most pieces are one word, and need no tokeniser
 _TEXT, _TOKENS = pa.large_string(), pa.large_list(pa.large_string())
 
 
@@ -29,6 +35,7 @@ def count(texts: Any, by: pd.DataFrame | None = None, tokenizer: Tokenizer | Non
 
     ``texts`` is as for ``encode``, or ``Counts``. ``by`` is matched to it by position.
     """
+    by = None if by is None else as_frame(by)
     if isinstance(texts, Counts):
         return texts if by is None else Counts(texts.matrix, texts.terms, by).group()
     return encode(texts, tokenizer).count(by)
@@ -43,6 +50,33 @@ def encode(texts: Any, tokenizer: Tokenizer | None = None) -> Sequences:
     if isinstance(texts, Sequences):
         return texts
     column, kind = _column(texts, tokenizer)
+    sequences = _encode(column, kind)
+    if kind == _TEXT:
+        _check_spaces(sequences)
+    return sequences
+
+
+def encode_new(texts: Any, tokenizer: Tokenizer | None = None) -> Sequences:
+    """``encode`` for texts in which only known words matter, so that none needs refusing."""
+    return texts if isinstance(texts, Sequences) else _encode(*_column(texts, tokenizer))
+
+
+def _check_spaces(texts: Sequences) -> None:
+    """Refuse text of which a fifth is in a script without spaces, and not cut into words."""
+    for script, longest_mean in _UNSPACED.items():
+        if texts.terms.str.contains(script).any():
+            letters = texts.terms.str.count(script).to_numpy()
+            uses = np.bincount(texts.words.flatten(), minlength=len(letters))
+            share = uses @ letters / (uses @ texts.terms.str.len().to_numpy())
+            if share > 0.2 and uses @ letters > longest_mean * uses @ (letters > 0):
+                example = texts.terms[letters.argmax()][:20]
+                raise ValueError(
+                    f"The text has no spaces between its words, as in {example!r}. It needs a "
+                    "tokeniser: pass tokenizer= or token lists, or put spaces in the file."
+                )
+
+
+def _encode(column: pd.Series, kind: pa.DataType) -> Sequences:
     cuts = _spans(column)
     work = in_threads(lambda span: _split(column.iloc[span], kind), cuts)
     batches, vocabularies = zip(*progress(work, "Reading words", len(cuts)), strict=True)
@@ -57,8 +91,11 @@ def _column(texts: Any, tokenizer: Tokenizer | None) -> tuple[pd.Series, pa.Data
     """Texts as a column of one kind: all strings, or all token lists."""
     if sparse.issparse(texts):
         raise TypeError("Expected texts, got a matrix: wrap it as Counts(matrix, terms, paths).")
-    if isinstance(texts, str | bytes | pd.DataFrame | dict) or not isinstance(texts, Iterable):
+    single = isinstance(texts, str | bytes | dict) or not isinstance(texts, Iterable)
+    if single or hasattr(type(texts), "columns"):
         raise TypeError(f"Expected one column or list of texts, got a {type(texts).__name__}.")
+    if isinstance(texts, pa.Array | pa.ChunkedArray):
+        texts = texts.to_pandas()
     column = texts if isinstance(texts, pd.Series) else pd.Series(list(texts), dtype=object)
     if tokenizer is None and pd.api.types.infer_dtype(column) == "string":
         return column, _TEXT
@@ -95,24 +132,34 @@ def _split(batch: pd.Series, kind: pa.DataType) -> tuple[pa.Array, pa.Array]:
     except pa.ArrowException as error:
         raise TypeError(f"Expected every token to be a string: {error}") from error
     if kind == _TEXT:
-        lists = pc.ascii_split_whitespace(lists.fill_null(""))
+        own = pa.concat_arrays([lists.fill_null("")])  # a mere slice holds the whole column's bytes
+        lists = pc.ascii_split_whitespace(clean_all(own))
     pieces = lists.flatten().fill_null("").dictionary_encode()
     return lists_of(pieces.indices, lists.value_lengths().to_numpy()), pieces.dictionary
 
 
 def _words_of(pieces: pa.Array, kind: pa.DataType) -> tuple[pa.Array, pd.Index]:
     """Each piece as a list of word numbers, and the sorted vocabulary."""
-    if kind == _TEXT:  # one pass tokenises all pieces, a line each
-        found = WORD_OR_LINE_END.findall(normalize("\n".join(pieces.to_pylist())))
-        tokens = pd.Series(pa.array(found, _TEXT), dtype="str")
-        is_word = (tokens != "\n").to_numpy()
-        piece = np.cumsum(~is_word)
+    if kind == _TEXT:
+        tokens, piece = _tokens_of(pieces)
     else:
-        tokens = pd.Series(pieces, dtype="str")
-        is_word, piece = (tokens != "").to_numpy(), np.arange(len(pieces))
-    number, terms = pd.factorize(tokens[is_word], sort=True)
-    lengths = np.bincount(piece[is_word], minlength=len(pieces))
+        piece = np.flatnonzero(pc.not_equal(pieces, ""))
+        tokens = pieces.take(piece)
+    number, terms = pd.factorize(pd.Series(tokens, dtype="str"), sort=True)
+    lengths = np.bincount(piece, minlength=len(pieces))
     return lists_of(number.astype(np.int32), lengths), terms.rename("term")
+
+
+def _tokens_of(pieces: pa.Array) -> tuple[pa.Array, np.ndarray]:
+    """The pieces' tokens, in order, and the piece that each is from."""
+    plain = pc.match_substring_regex(pieces, _PLAIN).to_numpy(zero_copy_only=False)
+    lines = "\n".join(all_without_addresses(pieces.filter(~plain)).to_pylist())
+    found = pa.array(WORD_OR_LINE_END.findall(normalize(lines)), _TEXT)  # one pass for them all
+    ends = pc.equal(found, "\n").to_numpy(zero_copy_only=False)
+    tokens = [pc.utf8_lower(pc.ascii_rtrim(pieces.filter(plain), _STOPS)), found.filter(~ends)]
+    piece = np.r_[np.flatnonzero(plain), np.flatnonzero(~plain)[np.cumsum(ends)[~ends]]]
+    order = np.argsort(piece, kind="stable")
+    return pa.concat_arrays(tokens).take(order), piece[order]
 
 
 def _expand(texts: pa.Array, words: pa.Array) -> pa.Array:

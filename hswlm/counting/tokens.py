@@ -4,15 +4,25 @@ import unicodedata
 
 import regex
 
+from .cleaning import clean, without_addresses
+
 _APOSTROPHE = regex.compile("[\u2018\u2019\u02bc\u00b4`]")
 # Soft hyphens, direction marks, word joiners and variation selectors sit unseen inside words.
 _INVISIBLE = regex.compile("[\u00ad\u200e\u200f\u2060\ufeff\ufe00-\ufe0f]")
-_WORD = r"""
-    [\p{L}\p{N}] [\p{L}\p{N}\p{M}]*
+# French, Italian and Catalan glue these to the next word: l'état, dell'arte, qu'il.
+_ELIDED = r"""
+    (?: (?: (?:a|da|de|ne|su|co|que)l )? l (?='(?!s\b)[\p{L}\p{N}])
+      | (?: [cdjmnst] | (?:jus|lors|puis|quoi)?qu | un | quest | anch | senz | tutt | nessun )
+        (?='[aeiouyhàáâæèéêëìíîïòóôœùúûü]) )
+"""
+_WORD = rf"""
+    {_ELIDED}
+  | [\p{{L}}\p{{N}}] [\p{{L}}\p{{N}}\p{{M}}]*
     (?: (?: ['\u00b7\u05f4\u200c\u200d]    # apostrophe, Catalan dot, gershayim, joiners
           | (?<=\d) [.,] (?=\d)            # 3.5 and 1,000
-          | \. (?<=\b\p{L}\.) (?=\p{L}\.) )  # U.S. and e.g.
-        [\p{L}\p{N}\p{M}]+ )*
+          | \. (?<=\b\p{{L}}\.) (?=\p{{L}}\.) )  # U.S. and e.g.
+        [\p{{L}}\p{{N}}\p{{M}}]+ )*
+  | (?: \# | (?<!\w)@ ) [\p{{N}}_]*+ \p{{L}} \w*  # tags and names
 """
 WORD = regex.compile(_WORD, regex.VERBOSE)
 WORD_OR_LINE_END = regex.compile(_WORD + r"| \n", regex.VERBOSE)
@@ -25,9 +35,9 @@ def normalize(text: str) -> str:
 
 
 def tokenize(text: str) -> list[str]:
-    """The words of a text, in order. Nothing is removed but punctuation and symbols.
+    """The words of a text, in order. Punctuation, symbols, markup and addresses are none.
 
     >>> tokenize("L’État, c'est 3.5 CAFÉS")
-    ["l'état", "c'est", '3.5', 'cafés']
+    ['l', 'état', 'c', 'est', '3.5', 'cafés']
     """
-    return WORD.findall(normalize(text))
+    return WORD.findall(normalize(without_addresses(clean(text))))

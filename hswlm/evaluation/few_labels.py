@@ -69,9 +69,9 @@ def hide_labels(topics: Any, share: float, seed: int = 0) -> pd.Series:
 
 
 def guess(method: Method, texts: Any, labels: Any) -> np.ndarray:
-    """A method's topic for every text."""
+    """A method's topic for every text. All must guess, even where a text holds no evidence."""
     if isinstance(method, TLM):
-        return method.fit(texts, labels).transduction_
+        return method.fit(texts, labels).classes_[method.label_distributions_.argmax(axis=1)]
     classes, y = read_labels(labels, None, len(labels))
     return classes[method(prepare(texts), y).argmax(axis=1)]
 

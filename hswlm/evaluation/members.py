@@ -8,10 +8,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..base.sharing import shared
+from ..corpus.levels import without_gaps
 from ..corpus.reading import read_corpus
+from ..corpus.report import Report
+from ..corpus.sharing import shared
 from ..corpus.sources import Source
-from ..counting.counts import Counts, distinct_rows, require_columns
+from ..counting.counts import Counts, distinct_rows
 from ..counting.sequences import Sequences
 from ..counting.text import encode
 from ..counting.tokens import tokenize
@@ -55,15 +57,20 @@ class Members:
 
 
 @shared
-def read_members(source: Source | pd.DataFrame, min_words: int = 500, min_size: int = 4) -> Members:
+def read_members(
+    source: Source | pd.DataFrame, min_words: int = 500, min_size: int = 4, **how: Any
+) -> Members:
     """Join each member's speeches in each period, and count them once.
 
     Speeches for the cabinet are left out, as are members with under ``min_words`` words in a
-    period, and parties that have fewer than ``min_size`` members left in it.
+    period, and parties that have fewer than ``min_size`` members left in it. Other arguments are
+    those of ``read_corpus``.
     """
-    speeches = source if isinstance(source, pd.DataFrame) else read_corpus(source)
-    labels = require_columns(speeches, ["period", *LEVELS])
-    keep = (labels.notna() & (labels != "unknown")).all(axis=1)
+    speeches = source if isinstance(source, pd.DataFrame) else read_corpus(source, **how)
+    speeches = without_gaps(speeches, LEVELS, report := Report(), by_period=True)
+    speeches = report.drop(speeches, speeches["member"].isna(), "no member")
+    report.tell()
+    labels, keep = speeches[["period", *LEVELS]], pd.Series(True, speeches.index)
     if "role" in speeches:
         keep &= speeches["role"].astype("str").str.lower() != "minister"
     item, rows = distinct_rows(labels[keep].astype("str"))
@@ -72,7 +79,10 @@ def read_members(source: Source | pd.DataFrame, min_words: int = 500, min_size: 
     long = pd.Series(texts.lengths() >= min_words)
     chosen = long & (long.groupby([rows["period"], rows["party"]]).transform("sum") >= min_size)
     if not chosen.any():
-        raise ValueError(f"No party has {min_size} members with {min_words} words in one period.")
+        raise ValueError(
+            f"No party has {min_size} members with {min_words} words in one period. "
+            "Lower `min_size` or `min_words`."
+        )
     texts = texts[chosen]
     return Members(texts, Counts(texts.count().matrix, texts.terms, rows[chosen]))
 

@@ -1,7 +1,9 @@
 """The ``hswlm`` command: its arguments and its errors. The work is in ``commands``."""
 
 import argparse
+import io
 import os
+import re
 import sys
 import warnings
 from collections.abc import Sequence
@@ -11,6 +13,13 @@ from typing import Any, NoReturn
 
 from ..base.messages import one_line
 
+_FLAGS = {
+    **{name: f"--{name}" for name in "cabinets dayfirst encoding missing remove levels".split()},  # noqa: SIM905
+    "text_column": "--column text=NAME",
+    "columns": "--column OURS=YOURS",
+    "parties": "--party OLD=NEW",
+}
+
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
@@ -18,12 +27,20 @@ class _Parser(argparse.ArgumentParser):
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    for stream in sys.stdout, sys.stderr:  # Windows would redirect in a code page that lacks ř
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
     arguments = _parser().parse_args(argv)
     arguments.notes = []
 
+    def worded(message: object) -> str:
+        """A message that names flags where the library names its parameters."""
+        flags = _FLAGS if arguments.module == "corpora" else {}
+        return re.sub(r"`(\w+)`", lambda name: flags.get(name[1], name[0]), one_line(message))
+
     def tell(message: Warning | str, *_: Any, **__: Any) -> None:
-        arguments.notes.append(one_line(message))
-        print(f"hswlm: {one_line(message)}", file=sys.stderr)
+        arguments.notes.append(worded(message))
+        print(f"hswlm: {worded(message)}", file=sys.stderr)
 
     try:
         with warnings.catch_warnings():
@@ -40,7 +57,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         if os.environ.get("HSWLM_DEBUG"):
             raise
         message = error.args[0] if isinstance(error, KeyError) else error
-        print(f"hswlm: error: {one_line(message) or type(error).__name__}", file=sys.stderr)
+        print(f"hswlm: error: {worded(message) or type(error).__name__}", file=sys.stderr)
         return 1
     return 0
 
@@ -130,6 +147,18 @@ def _parser() -> argparse.ArgumentParser:
         )
         reading.add_argument(
             "--dayfirst", action=argparse.BooleanOptionalAction, help="is 01/02/2010 in February?"
+        )
+        reading.add_argument(
+            "--party",
+            metavar="OLD=NEW",
+            help="rename a party, such as Tory=Con; NAME= leaves it unmatched to the cabinets",
+            **pairs,
+        )
+        reading.add_argument(
+            "--missing", action="append", metavar="WORD", help="a cell that means none, such as NA"
+        )
+        reading.add_argument(
+            "--remove", metavar="PATTERN", help=r"take this out of each text, such as '\(.*?\)'"
         )
         reading.add_argument("--encoding", help="such as cp1250 (default: detected)")
 

@@ -18,13 +18,13 @@ import nbformat
 import papermill
 from jupyter_client.manager import AsyncKernelManager
 
-from ..base import sharing
 from ..base.cluster import connect
 from ..base.files import DATA, PACKAGE
 from ..base.messages import progress
 from ..base.threads import cores
+from ..corpus import sharing
 
-Job = tuple[str, dict[str, Any]]  # a notebook's source and its parameters
+Job = str  # a notebook's source, with its parameters set
 Setting = tuple[str, str, str]  # a name for the shared work, the working folder, the code's digest
 # Imports are most of a short notebook's time, and collecting garbage less often speeds them up.
 _LAUNCH = """import gc, runpy
@@ -53,7 +53,7 @@ def fingerprint(files: Iterable[Path], root: Path) -> str:
     digest = hashlib.sha256()
     for path in sorted(files):
         with path.open("rb") as file:
-            digest.update(path.relative_to(root).as_posix().encode())
+            digest.update(os.fsencode(Path(os.path.relpath(path, root)).as_posix()))
             digest.update(hashlib.file_digest(file, "sha256").digest())
     return digest.hexdigest()
 
@@ -126,12 +126,11 @@ def _execute(
     with tempfile.TemporaryDirectory(dir=work) as scratch:
         path = Path(scratch, "notebook.ipynb")
         for _ in range(3):  # kernels that start together can lose a port
-            path.write_text(job[0], "utf-8")
+            path.write_text(job, "utf-8")
             try:
                 papermill.execute_notebook(
                     path,
                     path,
-                    job[1],
                     kernel_name="python3",
                     language="python",
                     progress_bar=False,

@@ -7,7 +7,9 @@ from typing import Any
 import ipywidgets as widgets
 import pandas as pd
 
-from ..corpus.tidy import default_levels
+from ..base.frames import as_frame, is_blank
+from ..corpus.levels import default_levels, without_gaps
+from ..corpus.report import Report
 from ..counting.counts import require_columns
 from ..counting.text import count
 from ..estimation.hierarchical.model import HSWLM
@@ -26,11 +28,17 @@ class Explorer(widgets.VBox):
     def __init__(
         self, documents: pd.DataFrame, levels: Sequence[str] | None = None, alpha: float = 0.005
     ) -> None:
+        documents = as_frame(documents)
         levels = list(levels or default_levels(documents))
-        parts = documents.groupby("period") if "period" in documents else [("all", documents)]
+        by_period = "period" in documents and not is_blank(documents["period"]).all()
+        documents = without_gaps(documents, levels, report := Report(), by_period)
+        if documents.empty:
+            raise ValueError(report.why_empty())
+        report.tell()
+        parts = documents.groupby("period") if by_period else [("all", documents)]
         self._documents = {str(period): part for period, part in parts}
         self._counts = {
-            period: count(part["text"], require_columns(part, levels))
+            period: count(require_columns(part, ["text"])["text"], part[levels])
             for period, part in self._documents.items()
         }
         self.period = widgets.Dropdown(options=list(self._counts), description="Period")

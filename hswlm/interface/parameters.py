@@ -2,9 +2,9 @@
 
 import ast
 import os
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from numbers import Integral, Real
 from pathlib import Path
 from typing import Any
 
@@ -12,11 +12,11 @@ import nbformat
 
 from ..base.files import NOTEBOOKS
 from ..base.messages import suggest
+from .values import convert, type_of
 
-_WORDS: dict[str, dict[str, Any]] = {
-    "bool": {"true": True, "false": False},
-    "None": {"none": None, "null": None},
-}
+_INJECTED = "injected-parameters"
+# papermill cannot see a parameter whose annotation has a |, so unions stand in a type comment.
+_TYPE_COMMENT = re.compile(r"#\s*type:\s*(?!ignore)(\S+)")
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,8 @@ class Notebook:
         notebook = nbformat.read(path, 4)
         tagged = [c.source for c in notebook.cells if "parameters" in c.metadata.get("tags", [])]
         types, defaults = {}, {}
-        for line in ast.parse("\n".join(tagged)).body:
+        source = "\n".join(tagged)
+        for line in ast.parse(source).body:
             if isinstance(line, ast.Assign | ast.AnnAssign) and line.value:
                 annotated = line.annotation if isinstance(line, ast.AnnAssign) else None
                 key = ast.unparse(line.targets[0] if isinstance(line, ast.Assign) else line.target)
@@ -46,7 +47,10 @@ class Notebook:
                     defaults[key] = ast.literal_eval(line.value)
                 except ValueError as error:
                     raise ValueError(f"{path.name} must give {key} a plain default.") from error
-                types[key] = ast.unparse(annotated) if annotated else _type_of(defaults[key])
+                comment = _TYPE_COMMENT.search(source.split("\n")[(line.end_lineno or 1) - 1])
+                declared = ast.unparse(annotated) if annotated else comment and comment[1]
+                types[key] = declared or type_of(defaults[key])
+        notebook.cells = [c for c in notebook.cells if _INJECTED not in c.metadata.get("tags", [])]
         for cell in notebook.cells:
             if cell.cell_type == "code":
                 cell.update(outputs=[], execution_count=None)
@@ -55,10 +59,39 @@ class Notebook:
     def typed(self, values: Mapping[str, Any]) -> dict[str, Any]:
         """The values as their declared types. A string is read as it would be typed."""
         _check_names(values, self.types)
-        try:
-            return {key: _convert(value, self.types[key], key) for key, value in values.items()}
-        except TypeError as error:
-            raise ValueError(f"{self.name}: {error}") from None
+        typed = {}
+        for name, value in values.items():
+            try:
+                typed[name] = convert(value, self.types[name])
+            except ValueError:
+                raise ValueError(
+                    f"{self.name}: expected {name} to be {self.types[name]}, got {value!r}."
+                ) from None
+        return typed
+
+    def with_values(self, values: Mapping[str, Any]) -> str:
+        """The notebook with a cell that sets some values, as papermill would add it.
+
+        papermill's own turns a tuple into a string, and warns of names that it cannot see.
+        """
+        notebook = nbformat.reads(self.source, 4)
+        notebook.metadata["hswlm"] = {
+            "name": self.name,
+            "values": repr(dict(values)),
+            "defaults": repr(self.defaults),
+        }
+        notebook.metadata["papermill"] = {"parameters": dict(values)}
+        if values:
+            last = max(
+                number
+                for number, cell in enumerate(notebook.cells)
+                if "parameters" in cell.metadata.get("tags", [])
+            )
+            lines = ["# Parameters", *(f"{name} = {value!r}" for name, value in values.items())]
+            cell = nbformat.v4.new_code_cell("\n".join(lines), metadata={"tags": [_INJECTED]})
+            notebook = nbformat.v4.upgrade(notebook)  # older ones have no identifiers for cells
+            notebook.cells.insert(last + 1, cell)
+        return nbformat.writes(notebook)
 
 
 def deal_out(values: Mapping[str, Any], books: Sequence[Notebook]) -> list[dict[str, Any]]:
@@ -70,40 +103,3 @@ def deal_out(values: Mapping[str, Any], books: Sequence[Notebook]) -> list[dict[
 def _check_names(given: Iterable[str], known: Iterable[str]) -> None:
     for name in sorted(set(given) - set(known)):
         raise ValueError(f"There is no parameter {name!r}. {suggest(name, known)}")
-
-
-def _type_of(default: Any) -> str:
-    if isinstance(default, list | tuple):
-        return f"list[{_type_of(default[0]) if default else 'str'}]"
-    return "None | int | float | str" if default is None else type(default).__name__
-
-
-def _convert(value: Any, declared: str, name: str) -> Any:
-    value = value.tolist() if hasattr(value, "tolist") else value  # NumPy's values
-    value = os.fspath(value) if isinstance(value, os.PathLike) else value
-    for kind in sorted(declared.split(" | "), key=lambda kind: (kind != "None", kind == "str")):
-        try:
-            return _as(kind, value, name)
-        except (KeyError, ValueError):
-            continue
-    raise TypeError(f"expected {name} to be {declared}, got {value!r}.")
-
-
-def _as(kind: str, value: Any, name: str) -> Any:
-    if kind in _WORDS:
-        return _WORDS[kind][str(value).lower()]
-    if kind.startswith("list"):
-        items = value.strip("[]").split(",") if isinstance(value, str) else value
-        if isinstance(items, list | tuple):
-            items = [item.strip(" '\"") if isinstance(item, str) else item for item in items]
-            return [_convert(item, kind[5:-1] or "str", name) for item in items if item != ""]
-    elif not isinstance(value, bool):
-        if kind == "int" and isinstance(value, str | Integral):
-            return int(value)
-        if kind == "float" and isinstance(value, str | Real) and abs(float(value)) < float("inf"):
-            return float(value)
-        if kind == "str" and isinstance(value, str | Integral):
-            return str(value)
-        if kind.startswith("dict") and isinstance(value, dict):
-            return value
-    raise ValueError(value)

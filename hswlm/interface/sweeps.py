@@ -3,7 +3,7 @@
 import json
 import os
 import warnings
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from itertools import product
 from pathlib import Path
@@ -13,11 +13,14 @@ import joblib
 import pandas as pd
 import yaml
 
-from ..base.files import NOTEBOOKS, RESULTS, atomic
+from ..base.files import NOTEBOOKS
 from ..base.messages import suggest
+from ..corpus.sharing import named_paths
+from ..corpus.sources import files_behind
 from .execution import Outcome, code_fingerprint, execute_all, fingerprint
-from .export import check_output, write_table
+from .outputs import check_free, check_output, is_ours, writing
 from .parameters import Notebook, deal_out
+from .results import SUMMARY, Point, failed, summarize
 
 PathLike = str | os.PathLike[str]
 
@@ -34,7 +37,8 @@ def sweep(
 
     ``grid`` maps a parameter to its values. ``output`` gets each executed notebook and
     ``results.csv``. Points already there are reused if their notebook, input files and package
-    code are unchanged. A point that fails gets one row, with its ``error``.
+    code are unchanged, and other sweeps' points stay in that file. A point that fails gets one
+    row, with its ``error``.
     """
     book = Notebook.find(notebook)
     axes = [v if pd.api.types.is_list_like(v) else [v] for v in grid.values()]
@@ -47,13 +51,17 @@ def sweep(
 
     def file_of(point: dict[str, Any]) -> Path:
         values = book.defaults | point
-        files = [contents(v, Path(output)) for v in _strings(values.values())]
-        key = joblib.hash(json.dumps([cells, values, files, code], sort_keys=True, default=repr))
+        read = {name: value for name, value in values.items() if name != "output"}
+        files = [contents(path, Path(output)) for path in named_paths(read)]
+        key = joblib.hash(repr([cells, sorted(values.items()), files, code]))
         return Path(output, f"{book.name}-{key[:12]}.ipynb")
 
+    def is_stale(point: Point) -> bool:
+        return point.name == book.name and point.file.name != file_of(point.values).name
+
     files = [file_of(point) for point in points]
-    missing = [number for number, file in enumerate(files) if not _finished(file)]
-    return _run([book] * len(points), points, files, missing, workers, scheduler)
+    missing = [number for number, file in enumerate(files) if not Point.read(file)]
+    return _run([book] * len(points), points, files, missing, workers, scheduler, is_stale)
 
 
 def run(
@@ -68,8 +76,10 @@ def run(
     points = deal_out(parameters or {}, books)
     files = [Path(output, f"{book.name}.ipynb") for book in books]
     for file in files:
-        check_output(file, [".ipynb"], [NOTEBOOKS, *notebooks])
-    return _run(books, points, files, range(len(books)), workers, None)
+        check_output(file, [".ipynb"], notebooks)
+        if files.count(file) > 1:
+            raise ValueError(f"Two notebooks are called {file.stem}, and would share one output.")
+    return _run(books, points, files, range(len(books)), workers, None, lambda _: False)
 
 
 def read_sweep(path: PathLike) -> dict[str, Any]:
@@ -93,12 +103,14 @@ def _run(
     todo: Sequence[int],
     workers: int | None,
     scheduler: str | None,
+    is_stale: Callable[[Point], bool],
 ) -> pd.DataFrame:
-    summary = files[0].with_name("results.csv")
-    inputs = [name for point in points for name in _strings(point.values()) if os.path.isfile(name)]
-    check_output(summary, [".csv"], inputs)
+    summary = files[0].with_name(SUMMARY)
+    check_output(summary, [".csv"], named_paths(list(points)))
+    for file in summary, *files, *map(failed, files):
+        check_free(file)
     errors = {}
-    jobs = [(books[number].source, points[number]) for number in todo]
+    jobs = [books[number].with_values(points[number]) for number in todo]
     for job, outcome in execute_all(jobs, workers, scheduler):
         number = todo[job]
         _keep(outcome, files[number])
@@ -106,60 +118,29 @@ def _run(
             errors[number] = outcome.error
             where = f"{books[number].name} {points[number] or ''}".strip()
             warnings.warn(f"{where} failed: {outcome.error}", stacklevel=3)
-    rows = []
-    for number, (point, file) in enumerate(zip(points, files, strict=True)):
-        point = {k: ",".join(map(str, v)) if isinstance(v, list) else v for k, v in point.items()}
-        name = (_failed(file) if number in errors else file).name
-        for row in [{"error": errors[number]}] if number in errors else recorded_in(file) or [{}]:
-            apart = {f"{k} (result)" if k in point else k: v for k, v in row.items()}
-            rows.append(point | apart | {"notebook": name})
-    results = pd.DataFrame(rows)
-    last = ["measure", "value", "error", "notebook"]
-    results = results.reindex(columns=[*results.columns.difference(last, sort=False), *last])
-    write_table(results, summary)
-    return results
+    done = []
+    for number, (book, values, file) in enumerate(zip(books, points, files, strict=True)):
+        if number in errors or not (point := Point.read(file)):
+            rows = [{"error": errors.get(number, "Its notebook changed before it was read.")}]
+            point = Point(failed(file), book.name, values, book.defaults, rows)
+        done.append(point._replace(values=values))
+    return summarize(done, is_stale)
 
 
 def _keep(outcome: Outcome, file: Path) -> None:
-    keep, stale = (_failed(file), file) if outcome.error else (file, _failed(file))
+    keep, stale = (failed(file), file) if outcome.error else (file, failed(file))
     if outcome.notebook:
-        with atomic(keep) as draft:
+        with writing(keep) as draft:
             draft.write_text(outcome.notebook, "utf-8")
-    stale.unlink(missing_ok=True)
+    if is_ours(stale):
+        stale.unlink(missing_ok=True)
 
 
-def _failed(file: Path) -> Path:
-    return file.with_suffix(".failed.ipynb")
+def _contents(path: Path, output: Path) -> str:
+    """The fingerprint of all that reading a path may open, less what the sweep itself writes."""
 
+    def is_result(file: Path) -> bool:
+        inside = file.resolve().parent == output.resolve()
+        return inside and (file.suffix == ".ipynb" or file.name == SUMMARY)
 
-def _finished(file: Path) -> bool:
-    try:
-        recorded_in(file)
-    except (OSError, ValueError):
-        return False
-    return True
-
-
-def recorded_in(file: Path) -> list[dict[str, Any]]:
-    """The rows that an executed notebook recorded."""
-    outputs = (
-        o for cell in json.loads(file.read_bytes())["cells"] for o in cell.get("outputs", [])
-    )
-    tables = filter(None, (output.get("metadata", {}).get(RESULTS) for output in outputs))
-    return [dict(zip(t["columns"], row, strict=True)) for t in tables for row in t["data"]]
-
-
-def _strings(values: Iterable[Any]) -> list[str]:
-    flat = (item for value in values for item in (value if isinstance(value, list) else [value]))
-    return [item for item in flat if isinstance(item, str) and item]
-
-
-def _contents(value: str, output: Path) -> str | None:
-    """The fingerprint of the file or folder that a parameter names, if it names one."""
-    if not os.path.exists(path := Path(os.path.expanduser(value)).absolute()):
-        return None
-    files = [path] if path.is_file() else path.rglob("*")
-    ours = output.resolve()
-    return fingerprint(
-        (f for f in files if f.is_file() and (f == path or ours not in f.resolve().parents)), path
-    )
+    return fingerprint((f for f in files_behind(path) if f.is_file() and not is_result(f)), path)

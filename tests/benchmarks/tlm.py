@@ -15,7 +15,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.semi_supervised import LabelSpreading
 
 from hswlm import GraphTLM
-from hswlm.corpus.nltk_data import reuters
+from hswlm.corpus.reuters import reuters
 from hswlm.evaluation.few_labels import guess, hide_labels, methods, texts_of
 
 from .timing import header, process, row, seconds

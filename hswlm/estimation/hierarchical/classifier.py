@@ -8,24 +8,28 @@ import numpy as np
 import pandas as pd
 from scipy import sparse, special
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.linear_model import Ridge
 from sklearn.preprocessing import normalize
 from sklearn.svm import LinearSVC
 from sklearn.utils.class_weight import compute_sample_weight
 from sklearn.utils.validation import check_is_fitted
 
+from ...base.frames import as_frame
 from ...base.messages import suggest
 from ...base.threads import in_threads
 from ...counting.counts import Counts, distinct_rows, links, require_columns, stop_list
 from ...counting.pairs import common_pairs, count_pairs
 from ...counting.sequences import Sequences
-from ...counting.text import Tokenizer, encode
+from ...counting.text import Tokenizer, encode, encode_new
 from ...counting.tokens import tokenize
+from ..classes import accuracy, check_classes, decide, given_labels
+from ..settings import settings_of
 from .model import HSWLM
-from .tree import check_paths
+from .ridge import ridge
+from .tree import check_paths, placed
 from .weighting import significance
 
 _PAIRED_WORDS = 2000  # pairs are made of this many of the most widely used words
+_MAX_GROUPS = 10_000  # each has a dense row of features
 _SHARPNESS = 6.0  # turns scores into probabilities
 
 
@@ -80,25 +84,27 @@ class HSWLMClassifier(ClassifierMixin, BaseEstimator):
         self.tokenizer = tokenizer
         self.stop_words = stop_words
 
-    def fit(self, texts: Any, paths: pd.DataFrame) -> Self:
-        """Learn from speeches or whole members: texts that share a path are one speaker."""
+    def fit(self, texts: Any, paths: Any) -> Self:
+        """Learn from speeches or whole members: texts that share a path are one speaker.
+
+        ``paths`` has one column a level, from the top down, or is just the labels.
+        """
         if self.form not in (forms := ["ridge", "paper"]):
             raise ValueError(f"There is no form={self.form!r}. {suggest(self.form, forms)}")
-        sequences, paths = encode(texts, self.tokenizer), check_paths(paths)
+        paths = check_paths(_as_paths(paths, self.level))
+        labels = require_columns(paths, [self.level])[self.level]
+        check_classes(labels.dropna().unique().tolist(), what := f"values of {self.level!r}")
+        sequences = encode(texts, self.tokenizer)
         if len(paths) != len(sequences):
             raise ValueError(
                 f"Expected a path for each of {len(sequences)} texts, got {len(paths)}."
             )
-        labels = require_columns(paths, [self.level])[self.level]
-        if not (usable := labels.notna().to_numpy() & (sequences.lengths() > 0)).all():
+        usable = placed(paths) & labels.notna().to_numpy() & (sequences.lengths() > 0)
+        if not usable.all():
             sequences, paths, labels = sequences[usable], paths[usable], labels[usable]
-        self.classes_ = np.asarray(pd.factorize(labels, sort=True)[1])
-        if len(self.classes_) < 2:
-            raise ValueError(
-                f"Expected texts from two or more values of {self.level!r}, "
-                f"got only {self.classes_.tolist()}."
-            )
+        check_classes(classes := np.asarray(pd.factorize(labels, sort=True)[1]), what)
         speaker, speakers = _speakers(paths, self.level)
+        self.classes_, self.settings_ = classes, settings_of(self)
         ignored = stop_list(self.stop_words)
         if self.form == "ridge":  # a party's name is no sign of a status: the party will move
             between = speakers.columns[speakers.columns.get_loc(self.level) + 1 : -1]
@@ -126,8 +132,8 @@ class HSWLMClassifier(ClassifierMixin, BaseEstimator):
         pairs = count_pairs(texts, candidates, speaker)
         kept = _widely_used(pairs, wanted)
         self.pairs_, self.terms_ = candidates[kept], self.words_.append(pairs.terms[kept])
-        both = sparse.hstack([words.matrix[:, chosen], pairs.matrix[:, kept]], dtype=float)
-        return both.tocsc().tocsr()  # the quickest way to sort each row's columns
+        both = sparse.hstack([words.matrix[:, chosen], pairs.matrix[:, kept]])
+        return both.tocsc().tocsr().astype(float)  # the quickest way to sort each row's columns
 
     def _class_models(self, counts: sparse.csr_array, speakers: pd.DataFrame) -> np.ndarray:
         """Each class's HSWLM; a class under several parents gets the mean of its nodes."""
@@ -148,6 +154,12 @@ class HSWLMClassifier(ClassifierMixin, BaseEstimator):
     def _fit_ridge(
         self, counts: sparse.csr_array, speakers: pd.DataFrame, label: np.ndarray
     ) -> None:
+        group = distinct_rows(speakers.iloc[:, :-1])[0]
+        if group.max() >= _MAX_GROUPS:
+            raise ValueError(
+                f"Expected at most {_MAX_GROUPS:,} nodes above the lowest level, got "
+                f"{group.max() + 1:,}. Is one of the levels a column of identifiers?"
+            )
         # Square roots make a model prefer what many speakers say to what one says often.
         damped = _raised(counts, 0.5)
         # A party that dominates its side loses even its own name to it, so we add a little of the
@@ -155,28 +167,25 @@ class HSWLMClassifier(ClassifierMixin, BaseEstimator):
         trees = [speakers] + [speakers.loc[:, self.level :]] * (speakers.columns[0] != self.level)
         theta, *lifted = in_threads(lambda tree: self._class_models(damped, tree), trees)
         theta += 0.1 * sum(lifted) + 0.02 * counts.sum(axis=0) / counts.sum()
-        group = distinct_rows(speakers.iloc[:, :-1])[0]
         features = _usage(counts)
         self.weights_ = significance(theta, features, label, group)
         features.data *= self.weights_[features.indices]
         balance = compute_sample_weight("balanced", label)
         centre = balance @ features / len(label)
         variance = (features.data**2).sum() / len(label) - (2 * features.mean(0) - centre) @ centre
-        ridge = Ridge(self.penalty * (variance or 1), copy_X=False).fit(
-            features.toarray() if len(label) <= 2500 else features,  # dense is faster, if it fits
-            np.eye(len(self.classes_))[label],
-            balance,
+        self.coef_, self.intercept_ = ridge(
+            features, label, balance, self.penalty * (variance or 1)
         )
-        self.coef_, self.intercept_ = ridge.coef_, ridge.intercept_
 
     def _features(self, counts: sparse.csr_array) -> sparse.csr_array:
-        weighted = counts.copy() if self.form == "paper" else _usage(counts)
+        paper = self.settings_.form == "paper"
+        weighted = counts.copy() if paper else _usage(counts)
         weighted.data *= self.weights_[weighted.indices]
-        return normalize(weighted) if self.form == "paper" else weighted
+        return normalize(weighted) if paper else weighted
 
     def _transform(self, texts: Any) -> sparse.csr_array:
         check_is_fitted(self)
-        sequences = encode(texts, self.tokenizer)
+        sequences = encode_new(texts, self.settings_.tokenizer)
         if not len(sequences):
             raise ValueError("Expected at least one text to classify, got none.")
         parts = sequences.count().over(self.words_), count_pairs(sequences, self.pairs_).matrix
@@ -191,14 +200,15 @@ class HSWLMClassifier(ClassifierMixin, BaseEstimator):
         return special.softmax(_SHARPNESS * self._scores(self._transform(texts)), axis=1)
 
     def predict(self, texts: Any) -> np.ndarray:
-        """The likeliest label of each text."""
-        best = self.predict_proba(texts).argmax(axis=1)
-        return self.classes_[best]
+        """The likeliest label of each text. One without evidence gets "", or -1 among numbers."""
+        features = self._transform(texts)
+        return decide(self.classes_, self._scores(features), features.sum(axis=1) > 0)
 
     def score(self, texts: Any, paths: Any, sample_weight: Any = None) -> float:
-        """Accuracy against the level's column of ``paths``, or against plain labels."""
-        labels = paths[self.level] if isinstance(paths, pd.DataFrame) else paths
-        return float(super().score(texts, labels, sample_weight))
+        """Accuracy on the labelled texts, against ``paths`` or plain labels."""
+        guesses, level = self.predict(texts), self.settings_.level
+        labels = require_columns(_as_paths(paths, level), [level])[level]
+        return accuracy(given_labels(labels), guesses, sample_weight)
 
     def explain(self, text: Any, n: int = 10) -> pd.DataFrame:
         """The ``n`` terms of one text that did most to put its class ahead of the runner-up."""
@@ -208,6 +218,14 @@ class HSWLMClassifier(ClassifierMixin, BaseEstimator):
         table = pd.DataFrame({"term": self.terms_[features.indices], "contribution": lead})
         table = table.assign(predicted=self.classes_[best], rather_than=self.classes_[second])
         return table.nlargest(n, "contribution").reset_index(drop=True)
+
+
+def _as_paths(paths: Any, level: str) -> pd.DataFrame:
+    """Plain labels are a hierarchy of one level."""
+    if hasattr(type(paths), "columns") or isinstance(paths, dict) or np.ndim(paths) == 2:
+        frame = as_frame(paths)
+        return frame.set_axis([level], axis=1) if list(frame.columns) == [0] else frame
+    return given_labels(paths).infer_objects().to_frame(level)
 
 
 def _speakers(paths: pd.DataFrame, level: str) -> tuple[np.ndarray, pd.DataFrame]:

@@ -14,14 +14,16 @@ from sklearn.base import BaseEstimator
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_is_fitted, check_scalar
 
+from ...base.frames import as_frame
 from ...base.messages import progress, suggest
 from ...counting.concordance import sentences
-from ...counting.counts import Counts, require_columns
+from ...counting.counts import Counts, distinct_rows, require_columns
 from ...counting.text import Tokenizer, count
 from ...counting.tokens import normalize
+from ..settings import settings_of
 from . import parsimony, rows
 from .stages import Solver, Step, generalize, specify
-from .tree import Tree, check_paths
+from .tree import Tree, check_paths, placed
 
 MAX_ROUNDS = 200
 _STAGES = {
@@ -52,6 +54,7 @@ class HSWLM(BaseEstimator):
     ----------
     terms_, nodes_ : the vocabulary, and a DataFrame of the nodes' paths.
     models_, counts_ : sparse matrices, nodes by terms, of probabilities and of raw counts.
+    settings_ : the settings as they were at the time of ``fit``.
     changes_ : for each round, how far the models moved and how many terms they hold.
     """
 
@@ -94,6 +97,7 @@ class HSWLM(BaseEstimator):
         counts = counts.prune(self.stop_words, self.min_count if self.min_count > 1 else 0)
         if not counts.matrix.count_nonzero():
             raise ValueError("No words are left: the texts are empty, or all words were dropped.")
+        self.settings_ = settings_of(self)
         self.tree_, self.terms_ = Tree(counts.rows), counts.terms
         self.counts_ = sparse.vstack(self.tree_.accumulate(counts.matrix))
         self.models_, self.changes_ = self._estimate(lambda round_, step: None)
@@ -157,9 +161,10 @@ class HSWLM(BaseEstimator):
         self, node: Any, term: str, documents: pd.DataFrame, n: int | None = 10
     ) -> pd.DataFrame:
         """Sentences in which a node uses a term, from a table with the levels and a ``text``."""
-        path = self.tree_.paths[self.tree_.find(node)]
+        path, documents = self.tree_.paths[self.tree_.find(node)], as_frame(documents)
         labels = require_columns(documents, self.tree_.levels[: len(path)])
-        return sentences(documents[(labels == list(path)).all(axis=1)], term, n, self.tokenizer)
+        tokenizer = getattr(self.settings_, "tokenizer", self.tokenizer)  # a loaded model has none
+        return sentences(documents[(labels == list(path)).all(axis=1)], term, n, tokenizer)
 
     def trace(self, node: Any, term: str) -> pd.DataFrame:
         """A term's probability in a node's model after each step, and what became of it."""
@@ -174,7 +179,7 @@ class HSWLM(BaseEstimator):
             if step.depth != depth:
                 return
             before, after = steps[-1][4], step.models[row, column]
-            before = start if self.anchored and round_ != steps[-1][0] else before
+            before = start if self.settings_.anchored and round_ != steps[-1][0] else before
             background = step.backgrounds[step.own[row], column]
             against = (
                 " / ".join(map(str, path[: step.against])) or "the root"
@@ -201,34 +206,37 @@ class HSWLM(BaseEstimator):
     def _estimate(
         self, watch: Callable[[int, Step], None]
     ) -> tuple[sparse.csr_array, pd.DataFrame]:
-        solve: Solver = partial(parsimony.exact, alpha=self.alpha)
-        if self.solver == "em":
+        fitted = self.settings_
+        solve: Solver = partial(parsimony.exact, alpha=fitted.alpha)
+        if fitted.solver == "em":
             solve = partial(
                 parsimony.em,
-                alpha=self.alpha,
-                steps=self.em_steps,
-                tol=self.em_tol,
-                threshold=self.em_threshold,
+                alpha=fitted.alpha,
+                steps=fitted.em_steps,
+                tol=fitted.em_tol,
+                threshold=fitted.em_threshold,
             )
         depths = range(len(self.tree_.parents))
         start = [rows.distributions(self.counts_[self.tree_.span(depth)]) for depth in depths]
         theta, changes = list(start), []
-        stable = self.rounds == "stable"
+        stable = fitted.rounds == "stable"
         for round_ in progress(
-            range(1, 1 + (MAX_ROUNDS if stable else int(self.rounds))), "Rounds"
+            range(1, 1 + (MAX_ROUNDS if stable else int(fitted.rounds))), "Rounds"
         ):
             ancestors, last = theta, list(theta)
-            if self.anchored and round_ > 1:
+            if fitted.anchored and round_ > 1:
                 ancestors, theta = [start[0], *theta[1:]], list(start)
             stages = {
                 "specification": specify(theta, ancestors, self.tree_, solve),
                 "generalization": generalize(theta, self.tree_, solve),
             }
-            for step in progress(chain(*(stages[name] for name in _STAGES[self.stages])), "Steps"):
+            for step in progress(
+                chain(*(stages[name] for name in _STAGES[fitted.stages])), "Steps"
+            ):
                 watch(round_, step)
             moved = np.concatenate(list(map(rows.distance, theta, last)))
             changes.append((round_, moved.mean(), moved.max(), sum(layer.nnz for layer in theta)))
-            if stable and moved.max() <= self.round_tol:
+            if stable and moved.max() <= fitted.round_tol:
                 break
         else:
             if stable:
@@ -253,7 +261,12 @@ class HSWLM(BaseEstimator):
 def labelled_counts(texts: Any, paths: Any, tokenizer: Tokenizer | None = None) -> Counts:
     """Counts with one row for each distinct path."""
     if paths is not None:
-        return count(texts, check_paths(paths), tokenizer)
+        paths = check_paths(paths)
+        counts, kept = count(texts, paths, tokenizer), placed(paths)
+        if kept.all():
+            return counts
+        return counts[np.unique(distinct_rows(paths)[0][kept])].prune(min_count=1)
     if not isinstance(texts, Counts):
         raise TypeError("Expected paths: a DataFrame with a row a text and a column a level.")
-    return texts
+    kept = placed(check_paths(texts.rows))
+    return texts if kept.all() else texts[kept].prune(min_count=1)

@@ -43,6 +43,15 @@ def cells(matrix: csr_array, row: ndarray | None = None) -> ndarray:
     return spread(matrix, row.astype(np.int64) * matrix.shape[1]) + matrix.indices
 
 
+def distinct(places: ndarray, size: int) -> tuple[ndarray, ndarray]:
+    """``np.unique`` with its inverse, without sorting if the places below ``size`` are few."""
+    if size > 4 * len(places):
+        return np.unique(places, return_inverse=True)
+    used = np.zeros(size, bool)
+    used[places] = True
+    return np.flatnonzero(used), (used.cumsum(dtype=np.int32) - 1)[places]
+
+
 def look_up(source: csr_array, like: csr_array, row: ndarray | None = None) -> ndarray:
     """For each entry (i, term) of ``like``, the value ``source[row[i], term]``."""
     row = np.arange(like.shape[0]) if row is None else row

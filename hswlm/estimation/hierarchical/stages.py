@@ -53,7 +53,7 @@ def generalize(theta: list[csr_array], tree: Tree, solve: Solver) -> Iterator[St
 
 def background(layer: csr_array, owner: ndarray, shape: tuple[int, int]) -> csr_array:
     """Equation 5, normalised: one background for each node, from the models that it owns."""
-    cells, term = np.unique(rows.cells(layer, owner), return_inverse=True)
+    cells, term = rows.distinct(rows.cells(layer, owner), shape[0] * shape[1])
     log_b = exactly_one(layer.data, term)
     starts = cells.searchsorted(np.arange(shape[0] + 1) * shape[1])
     b = csr_array((log_b, cells % shape[1], starts), shape=shape)

@@ -14,6 +14,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from ...base.files import atomic
 from ...counting.counts import distinct_rows
+from ..settings import settings_of
 from . import rows
 from .model import HSWLM
 from .tree import Tree
@@ -27,12 +28,7 @@ def save(model: HSWLM, path: str | os.PathLike[str]) -> None:
     A custom tokenizer is code, so it is not saved: set it again after loading.
     """
     check_is_fitted(model)
-    path = Path(path).expanduser()
-    if path.exists() and path.stat().st_size:
-        try:
-            _header(pq.read_schema(path))
-        except (ValueError, OSError, KeyError) as error:
-            raise FileExistsError(f"{path} is not a saved model, so it is left alone.") from error
+    check_target(path)
     counts, nodes = model.counts_, model.nodes_
     entries = pd.DataFrame(
         {
@@ -43,9 +39,9 @@ def save(model: HSWLM, path: str | os.PathLike[str]) -> None:
     )
     entries.index = rows.spread(counts, np.arange(len(nodes)))
     table = nodes.rename(columns=str).join(entries)  # a node without words keeps one row
-    settings = model.get_params() | {"tokenizer": None}
-    if model.stop_words is not None:
-        settings["stop_words"] = sorted(model.stop_words)
+    settings = vars(model.settings_) | {"tokenizer": None}
+    if settings["stop_words"] is not None:
+        settings["stop_words"] = sorted(settings["stop_words"])
     header = {
         "version": VERSION,
         "levels": model.tree_.levels,
@@ -60,6 +56,16 @@ def save(model: HSWLM, path: str | os.PathLike[str]) -> None:
     arrow = arrow.replace_schema_metadata({"hswlm": text, "hswlm_crc32": str(zlib.crc32(text))})
     with atomic(path) as draft:
         pq.write_table(arrow, draft, write_page_checksum=True)
+
+
+def check_target(path: str | os.PathLike[str]) -> None:
+    """Refuse to save over anything but another saved model."""
+    path = Path(path).expanduser()
+    if path.exists() and path.stat().st_size:
+        try:
+            _header(pq.read_schema(path))
+        except (ValueError, OSError, KeyError) as error:
+            raise FileExistsError(f"{path} is not a saved model, so it is left alone.") from error
 
 
 def load(path: str | os.PathLike[str]) -> HSWLM:
@@ -92,7 +98,8 @@ def _model(arrow: pa.Table, header: dict) -> HSWLM:
     labels = arrow.select(range(len(levels))).to_pandas(integer_object_nulls=True)
     path, paths = distinct_rows(labels.set_axis(levels, axis=1))
     model = HSWLM(**header["settings"])
-    model.tree_ = Tree(paths)
+    model.tree_, model.settings_ = Tree(paths), settings_of(model)
+    del model.settings_.tokenizer
     used = arrow["term"].is_valid()
     entries = arrow.select(["term", "count", "probability"]).filter(used).to_pandas()
     column, terms = pd.factorize(entries["term"], sort=True)

@@ -7,7 +7,9 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array, vstack
 
+from ...base.frames import as_frame, is_blank
 from ...base.messages import suggest
+from ...corpus.levels import in_hierarchy
 from ...counting.counts import add_rows, require_columns
 
 MAX_DEPTH = 200
@@ -15,7 +17,7 @@ _RESULT_COLUMNS = {"term", "probability", "count"}
 
 
 class Tree:
-    """The nodes named by a table of paths, numbered depth by depth and alphabetically.
+    """The nodes named by a table of paths that skip no level, numbered by depth and then by name.
 
     ``nodes`` has one row for each node and one column for each level; the root's row is all
     missing. ``home`` is the node of each row of ``paths``, and ``depth`` that of each node.
@@ -109,8 +111,8 @@ class Tree:
 
 
 def check_paths(paths: Any) -> pd.DataFrame:
-    """Paths as a DataFrame in which a blank label is missing, and a missing one ends the path."""
-    paths = pd.DataFrame(paths).reset_index(drop=True)
+    """Paths as a DataFrame in which a blank label is missing."""
+    paths = as_frame(paths).reset_index(drop=True)
     if not len(paths):
         raise ValueError("Expected at least one document with a path, got none.")
     if not 1 <= paths.shape[1] <= MAX_DEPTH:
@@ -119,14 +121,15 @@ def check_paths(paths: Any) -> pd.DataFrame:
         raise ValueError(f"Expected levels with different names, got {list(paths.columns)}.")
     if taken := _RESULT_COLUMNS.intersection(paths.columns):
         raise ValueError(f"Results have a column {taken.pop()!r}: give that level another name.")
-    paths = paths.apply(_labels)
+    return paths.apply(_labels)
+
+
+def placed(paths: pd.DataFrame) -> np.ndarray:
+    """Which paths have a place in the tree. A warning tells of any that skip a level."""
     named = paths.notna().to_numpy()
-    for row, level in np.argwhere(named[:, 1:] & ~named[:, :-1])[:1]:
-        raise ValueError(
-            f"The path {paths.iloc[row].tolist()} has no {paths.columns[level]!r} but has a "
-            f"{paths.columns[level + 1]!r}. Fill the gap, or leave that level out."
-        )
-    return paths
+    if not (named[:, 1:] & ~named[:, :-1]).any():
+        return np.ones(len(paths), bool)
+    return paths.index.isin(in_hierarchy(paths, list(paths.columns)).index)
 
 
 def _labels(column: pd.Series) -> pd.Series:
@@ -134,4 +137,4 @@ def _labels(column: pd.Series) -> pd.Series:
         column = column.astype(object).infer_objects()
     if pd.api.types.infer_dtype(column) in ("integer", "floating", "boolean"):
         return column.convert_dtypes()  # 2010 stays 2010 beside a missing label
-    return column.mask(column.astype("str").str.strip() == "")
+    return column.mask(is_blank(column))

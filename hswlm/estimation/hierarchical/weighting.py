@@ -31,8 +31,8 @@ def significance(theta: ndarray, usage: csr_array, label: ndarray, group: ndarra
     second, first = np.partition(highest, -2, axis=0)[-2:]
     worst_gap = lowest - np.where(highest == first, second, first)
 
-    votes = np.stack(mine) * np.sqrt(group_size)
-    total, weight = votes @ group_mean, votes.sum(axis=1, keepdims=True)
+    votes = csr_array(np.stack(mine) * np.sqrt(group_size))
+    total, weight = votes @ group_mean, votes.sum(axis=1)[:, None]
     mean_gap = total / weight - (total.sum(axis=0) - total) / (weight.sum() - weight)
 
     evidence = np.sqrt(class_size / (class_size + len(label)))[:, None]

@@ -13,7 +13,7 @@ from sklearn.preprocessing import normalize
 from ...base.messages import suggest
 from ...counting.counts import add_rows, links
 from ...counting.sequences import Sequences
-from ...counting.text import count, encode
+from ...counting.text import encode, encode_new
 from ...counting.tokens import tokenize
 from .graph import Space
 from .senses import Concepts
@@ -59,12 +59,13 @@ class Collection:
         """The feature that one word counts as, in any form or letter case."""
         found = self.features_of(pd.Index(tokenize(word), dtype="str"))
         if len(found) != 1 or found[0] < 0:
-            raise KeyError(f"{word!r} is not one of the features. {suggest(word, self.terms)}")
+            hint = suggest(word, self.terms)
+            raise KeyError(f"The `word` {word!r} is not one of the features. {hint}")
         return int(found[0])
 
     def count(self, texts: Any) -> sparse.csr_array:
         """n(f, d) for other texts."""
-        counts = count(texts)
+        counts = encode_new(texts).count()
         uses = add_rows(counts.matrix.T.tocsr(), self.features_of(counts.terms), len(self.terms))
         return uses.T.tocsr().astype(float)
 

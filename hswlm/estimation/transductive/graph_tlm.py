@@ -81,7 +81,7 @@ class GraphTLM(TLM):
             votes = vote(scores + trust * ERRORS * correction(space.graph, scores, y))
 
         self.on_words_, self.on_points_, self.bias_, self.votes_ = on_words, on_points, bias, votes
-        return self._shares(votes, counts)
+        return normalize(votes, "l1")
 
     def _posterior(self, counts: sparse.csr_array) -> np.ndarray:
         """A new text joins the graph: its own vote, and those of its fitted neighbours."""
@@ -89,11 +89,8 @@ class GraphTLM(TLM):
         points = space.place(counts)
         scores = normalize(counts) @ self.on_words_ + points @ self.on_points_ + self.bias_
         own, theirs = softmax(scores, axis=1), space.neighbours(points) @ self.votes_
-        return self._shares((1 - self.smoothing) * own + self.smoothing * theirs, counts)
-
-    def _shares(self, votes: np.ndarray, counts: sparse.csr_array) -> np.ndarray:
-        """Votes as probabilities. A text with no feature gets P[t]."""
-        return np.where(counts.sum(axis=1)[:, None] > 0, normalize(votes, "l1"), self.p_t_)
+        smoothing = self.settings_.smoothing
+        return normalize((1 - smoothing) * own + smoothing * theirs, "l1")
 
     def _word_scores(self, counts: sparse.csr_array) -> np.ndarray:
         space, f = self.collection_.space, counts.indices

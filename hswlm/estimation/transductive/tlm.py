@@ -8,12 +8,15 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from scipy import sparse
+from scipy.sparse.csgraph import connected_components
 from scipy.special import softmax
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.preprocessing import normalize
 from sklearn.utils.validation import check_is_fitted, check_scalar
 
 from ...base.messages import suggest
+from ..classes import accuracy, decide, given_labels
+from ..settings import settings_of
 from . import latent
 from .collection import prepare
 from .labels import read_labels
@@ -39,7 +42,9 @@ class TLM(ClassifierMixin, BaseEstimator):
     Attributes
     ----------
     classes_ : the topics, sorted.
-    transduction_ : a topic for each fitted text. Labelled texts keep their labels.
+    transduction_ : a topic for each fitted text. Labelled texts keep their labels, and a text
+        without evidence gets "", or -1 among numbers.
+    telling_ : which features are evidence, by being linked to a label or a description.
     label_distributions_ : their probabilities, texts by topics.
     p_t_, p_ct_, p_ft_ : P[t], P[c|t] and P[f|t], with a column for each topic.
     collection_ : the work that does not depend on labels. Later fits to the same texts reuse it.
@@ -67,10 +72,11 @@ class TLM(ClassifierMixin, BaseEstimator):
         self.senses = senses
 
     def fit(self, texts: Any, labels: Any = None) -> Self:
-        """Learn from all the texts, and label those whose label is ``None``, NaN or -1."""
+        """Learn from all the texts, and label those whose label is blank, ``None``, NaN or -1."""
         self._check_settings()
-        self.collection_ = collection = prepare(texts, self.features, self.window)
+        collection = prepare(texts, self.features, self.window)
         self.classes_, y = read_labels(labels, self.descriptions, len(collection))
+        self.collection_, self.settings_ = collection, settings_of(self)
         self.concepts_ = collection.concepts(self.senses)
         pages = collection.count([(self.descriptions or {}).get(t, "") for t in self.classes_])
         n = collection.counts.T @ y
@@ -89,19 +95,36 @@ class TLM(ClassifierMixin, BaseEstimator):
 
         known = y.any(axis=1, keepdims=True)
         self.label_distributions_ = np.where(known, y, self._transduce(y, pages))
-        self.transduction_ = self.classes_[self.label_distributions_.argmax(axis=1)]
+        self.telling_ = self._linked(n.sum(axis=1) + pages.sum(axis=0) > 0)
+        evidence = y.any(axis=1) | (collection.counts @ self.telling_ > 0)
+        self.label_distributions_[~evidence] = self.p_t_
+        self.transduction_ = decide(self.classes_, self.label_distributions_, evidence)
         return self
 
     def predict_proba(self, texts: Any) -> np.ndarray:
         """P[t|d] for new texts, with the columns in the order of ``classes_``."""
-        check_is_fitted(self)
-        counts = self.collection_.count(texts)
-        return self._posterior(counts) if counts.shape[0] else np.empty((0, len(self.classes_)))
+        return self._judge(texts)[0]
 
     def predict(self, texts: Any) -> np.ndarray:
-        """The likeliest topic of each new text."""
-        best = self.predict_proba(texts).argmax(axis=1)
-        return self.classes_[best]
+        """Each new text's likeliest topic. One without evidence gets "", or -1 among numbers."""
+        probabilities, evidence = self._judge(texts)
+        return decide(self.classes_, probabilities, evidence)
+
+    def score(self, texts: Any, labels: Any, sample_weight: Any = None) -> float:
+        """Accuracy on the texts that have a label."""
+        guesses = self.predict(texts)
+        truth = given_labels(labels)
+        if not pd.Index(self.classes_).isin([-1, "-1"]).any():
+            truth = truth.where(~truth.isin([-1, "-1"]), None)
+        return accuracy(truth, guesses, sample_weight)
+
+    def _judge(self, texts: Any) -> tuple[np.ndarray, np.ndarray]:
+        """New texts' probabilities, and which hold evidence. The others get P[t]."""
+        check_is_fitted(self)
+        counts = self.collection_.count(texts)
+        evidence = counts @ self.telling_ > 0
+        found = self._posterior(counts) if counts.shape[0] else np.empty((0, len(self.classes_)))
+        return np.where(evidence[:, None], found, self.p_t_), evidence
 
     def word_senses(self, word: str) -> pd.DataFrame:
         """A word's WordNet senses, the best fit first. It is empty if WordNet lacks the word."""
@@ -146,6 +169,15 @@ class TLM(ClassifierMixin, BaseEstimator):
         rest = np.lexsort((-n, -merit.round(12)), axis=0)[self.topic_terms :]
         np.put_along_axis(merit, rest, 0, axis=0)
         return merit
+
+    def _linked(self, seeds: np.ndarray) -> np.ndarray:
+        """The features that some chain of shared documents or concepts ties to the given ones."""
+        uses = sparse.vstack([self.collection_.counts, self.concepts_.contexts], format="csr")
+        size = uses.shape[1]
+        starts = np.r_[np.zeros(size, uses.indptr.dtype), uses.indptr]  # the features come first
+        graph = sparse.csr_array((uses.data, uses.indices, starts), shape=(len(starts) - 1,) * 2)
+        part = connected_components(graph, directed=False)[1][:size]
+        return np.isin(part, part[seeds])
 
     def _transduce(self, y: np.ndarray, pages: sparse.csr_array) -> np.ndarray:
         return self._posterior(self.collection_.counts)

@@ -5,6 +5,8 @@ read its files once (the format is WordNet's ``wndb``), and keep the tables in t
 """
 
 import hashlib
+import io
+import zlib
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -14,12 +16,11 @@ import pandas as pd
 from scipy import sparse
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
-from ...base.files import atomic, cache_folder
-from ...corpus.nltk_data import locate, read_file
-from ...counting import text, tokens
+from ...base.files import cached
+from ...corpus.nltk_data import WORDNET_PARTS, locate, read_file
+from ...counting import cleaning, text, tokens
 from ...counting.counts import Counts, add_rows, links
 
-_FILES = {"n": "noun", "v": "verb", "a": "adj", "r": "adv"}
 # WordNet's rules of detachment, as ending:replacement.
 _ENDINGS = {
     "n": ": s: ses:s ves:f xes:x zes:z ches:ch shes:sh men:man ies:y",
@@ -30,7 +31,6 @@ _ENDINGS = {
 # scikit-learn's list holds some words that can name a topic.
 _TOPICAL = "amount bill bottom cry detail empty fill fire front interest mill system thick thin"
 _STOP_WORDS = ENGLISH_STOP_WORDS - set(_TOPICAL.split())
-_TABLES = "forms", "senses", "synsets", "near", "glosses", "terms"
 
 
 class WordNet:
@@ -64,18 +64,18 @@ class WordNet:
 def wordnet() -> WordNet:
     """WordNet, from the cache if this code and this copy of the data have built it before."""
     corpus = locate("wordnet")
-    code = [Path(file).read_bytes() for file in (__file__, text.__file__, tokens.__file__)]
-    data = (
-        sorted(_STOP_WORDS),
-        [corpus.join(f"data.{p}").file_size() for p in _FILES.values()],
-    )
+    code = [
+        Path(f).read_bytes() for f in (__file__, cleaning.__file__, text.__file__, tokens.__file__)
+    ]
+    data = sorted(_STOP_WORDS), zlib.crc32(corpus.joinpath("index.adv").read_bytes())
     key = hashlib.sha256(repr((code, data)).encode()).hexdigest()[:16]
-    paths = {name: cache_folder() / "tlm" / f"wordnet-{key}-{name}.parquet" for name in _TABLES}
-    if not all(path.exists() for path in paths.values()):
-        for name, table in _read(corpus).items():
-            with atomic(paths[name]) as draft:
-                table.to_parquet(draft, index=False)
-    return WordNet({name: pd.read_parquet(path) for name, path in paths.items()})
+
+    def build() -> dict[str, bytes]:
+        tables = _read(locate("wordnet", thorough=True))
+        return {name: table.to_parquet(index=False) for name, table in tables.items()}
+
+    stored = cached(f"tlm/wordnet-{key}", build)
+    return WordNet({name: pd.read_parquet(io.BytesIO(table)) for name, table in stored.items()})
 
 
 def _read(corpus: Any) -> dict[str, pd.DataFrame]:
@@ -85,7 +85,7 @@ def _read(corpus: Any) -> dict[str, pd.DataFrame]:
         return [line for line in read_file(corpus, name).splitlines() if line[0] != " "]
 
     synsets, senses, forms = {}, [], []
-    for pos, file in _FILES.items():
+    for pos, file in WORDNET_PARTS.items():
         for line in lines(f"data.{file}"):
             head, gloss = line.split("|", 1)
             offset, _, _, size, *fields = head.split()

@@ -1,5 +1,6 @@
 """The commands that take a corpus: terms, classify and label."""
 
+import warnings
 from argparse import Namespace
 from contextlib import ExitStack
 from pathlib import Path
@@ -11,20 +12,26 @@ import pandas as pd
 import hswlm
 
 from ...base.cluster import connect
-from ...base.files import atomic
-from ...base.messages import one_line
+from ...base.messages import counted, one_line
 from ...corpus.decoding import read_text
-from ...corpus.tables import column_key
+from ...corpus.levels import possible_levels
+from ...corpus.options import column_key
+from ...corpus.reading import read_rows
+from ...corpus.tidy import PLACEHOLDERS
 from ...counting.counts import require_columns
-from ..export import TABLES, check_output, render, write_table
+from ...counting.text import encode_new
+from ..export import TABLES, render, write_beside, write_table
+from ..outputs import check_free, check_output, writing
 
 
 def terms(arguments: Namespace) -> None:
     inputs = [arguments.file, arguments.cabinets, arguments.stop_words]
-    if arguments.output:
-        check_output(arguments.output, [*TABLES, ".html"], [*inputs, arguments.save])
+    _check(arguments.output, [*TABLES, ".html"], [*inputs, arguments.save])
     if arguments.save:
+        from ...estimation.hierarchical.storage import check_target
+
         check_output(arguments.save, [".parquet"], inputs)
+        check_target(arguments.save)
         if arguments.by_period or arguments.save == arguments.output:
             raise ValueError("--save writes one model to its own file: pick a --period and a name.")
     model = hswlm.HSWLM(arguments.alpha, min_count=arguments.min_count)
@@ -45,7 +52,7 @@ def terms(arguments: Namespace) -> None:
     parts: dict[Any, hswlm.Counts] = {None: counts}
     if arguments.by_period:
         levels = [level for level in counts.rows if level != "period"]
-        periods = counts.rows.groupby(counts.rows["period"].fillna("unknown")).indices
+        periods = counts.rows.groupby("period").indices
         parts = {period: counts[rows].group(levels) for period, rows in periods.items()}
     words = {period: model.fit(part).top_terms(arguments.top) for period, part in parts.items()}
     if arguments.save:
@@ -54,41 +61,69 @@ def terms(arguments: Namespace) -> None:
 
 
 def classify(arguments: Namespace) -> None:
-    if arguments.output:
-        check_output(arguments.output, TABLES, [arguments.file, arguments.new, arguments.cabinets])
+    _check(arguments.output, TABLES, [arguments.file, arguments.new, arguments.cabinets])
     how = _reading(arguments)
     known = hswlm.read_corpus(arguments.file, arguments.levels, **how)
-    levels = arguments.levels or hswlm.default_levels(known)
-    level = {column_key(name): name for name in levels}.get(column_key(arguments.level))
-    classifier = hswlm.HSWLMClassifier(level or arguments.level).fit(known["text"], known[levels])
-    only_text = {k: v for k, v in how["columns"].items() if k == "text" or v is None}
-    how.update(cabinets=None, columns=only_text)
-    new = hswlm.read_corpus(arguments.new, keep_empty=True, **how)
-    _show_predictions(new, classifier, classifier.predict_proba(new["text"]), level, arguments)
+    level = column_key(arguments.level)
+    if arguments.levels:
+        levels = arguments.levels
+        level = {column_key(name): name for name in levels}.get(level, level)
+    elif level not in (levels := _usual_levels(known)):
+        levels = list(require_columns(known, [level]))
+    classifier = hswlm.HSWLMClassifier(level).fit(known["text"], known[levels])
+    only_text = {ours: yours for ours, yours in how["columns"].items() if ours == "text"}
+    how.update(cabinets=None, columns=only_text | {"date": None})
+    cells, new = read_rows(arguments.new, **how)
+    texts = encode_new(new["text"])
+    guesses = classifier.predict(texts), classifier.predict_proba(texts)
+    _show_predictions(cells, new, *guesses, level, arguments.output)
 
 
 def label(arguments: Namespace) -> None:
-    if arguments.output:
-        check_output(arguments.output, TABLES, [arguments.file, arguments.pages])
-    table = hswlm.read_corpus(arguments.file, keep_empty=True, **_reading(arguments))
+    _check(arguments.output, TABLES, [arguments.file, arguments.pages, arguments.cabinets])
+    how = _reading(arguments)
+    if column_key(arguments.label) not in ("period", "status"):  # only these may need the dates
+        how.update(cabinets=None, columns=how["columns"] | {"date": None})
+    cells, table = read_rows(arguments.file, [column_key(arguments.label), "topic", "label"], **how)
     column = column_key(arguments.label or ("topic" if "topic" in table else "label"))
     if arguments.pages and not arguments.label and column not in table:
         table[column] = None  # descriptions alone will do
-    labels = require_columns(table, [column])[column].convert_dtypes().astype("str")
-    labels = labels.mask(labels == "-1")
+    labels = _labels(require_columns(table, [column])[column])
     pages = None
     if arguments.pages:
         topics = {page.stem.casefold(): page.stem for page in arguments.pages.glob("*.txt")}
         named = {topic.casefold(): topic for topic in labels.dropna()}
-        titles = {named.get(key, title): title for key, title in topics.items()}
+        titles = {named.get(key, title): title for key, title in topics.items() if key != "readme"}
         pages = hswlm.topic_pages(titles, arguments.pages)
     model = hswlm.GraphTLM(pages).fit(table["text"], labels)
-    _show_predictions(table, model, model.label_distributions_, column, arguments)
+    guesses = model.transduction_, model.label_distributions_
+    _show_predictions(cells, table, *guesses, column, arguments.output)
+
+
+def _usual_levels(documents: pd.DataFrame) -> list[str]:
+    return hswlm.default_levels(documents) if possible_levels(documents) else []
+
+
+def _labels(column: pd.Series) -> pd.Series:
+    """A file has one mark for no label: a blank if it has any, or else NA and the like."""
+    labels = column.convert_dtypes().astype("str")
+    for word in labels[labels.isin(PLACEHOLDERS)].unique():
+        meaning = "a class. If it is none, add it to `missing`" if column.hasnans else "no label"
+        warnings.warn(f"Took {word!r} as {meaning}.", stacklevel=1)
+    return labels if column.hasnans else labels.mask(labels.isin(PLACEHOLDERS))
+
+
+def _check(output: Path | None, kinds: list[str], inputs: list[Any]) -> None:
+    if output:
+        check_output(output, kinds, inputs)
+        check_free(output)
 
 
 def _reading(arguments: Namespace) -> dict[str, Any]:
-    how = {name: getattr(arguments, name) for name in ("cabinets", "dayfirst", "encoding")}
-    return how | {"columns": {ours: yours or None for ours, yours in arguments.column}}
+    names = "cabinets", "dayfirst", "encoding", "missing", "remove"
+    columns = {column_key(ours): yours or None for ours, yours in arguments.column}
+    how = {name: getattr(arguments, name) for name in names}
+    return how | {"columns": columns, "parties": dict(arguments.party)}
 
 
 def _show_terms(words: dict[Any, pd.DataFrame], arguments: Namespace) -> None:
@@ -96,7 +131,7 @@ def _show_terms(words: dict[Any, pd.DataFrame], arguments: Namespace) -> None:
     periods = {period: _by_node(table) for period, table in words.items()}
     if output and output.suffix.lower() == ".html":
         about = {"source": Path(arguments.file).name, "alpha": arguments.alpha}
-        with atomic(output) as draft:
+        with writing(output) as draft:
             page = render("report.html", periods=periods, notes=arguments.notes, **about)
             draft.write_text(page, "utf-8")
     elif output and arguments.by_period:
@@ -120,20 +155,22 @@ def _by_node(words: pd.DataFrame) -> list[tuple[tuple[str, ...], list[tuple]]]:
 
 
 def _show_predictions(
-    table: pd.DataFrame, model: Any, probabilities: Any, name: Any, arguments: Namespace
+    cells: pd.DataFrame,
+    documents: pd.DataFrame,
+    best: Any,
+    probabilities: Any,
+    name: str,
+    output: Path | None,
 ) -> None:
-    """Add the likeliest label and its probability; a text that tells nothing gets no label."""
-    telling = table["text"].notna() & (probabilities.max(axis=1) > probabilities.min(axis=1))
-    found = pd.DataFrame(
-        {
-            f"predicted_{name}": model.classes_[probabilities.argmax(axis=1)],
-            f"predicted_{name}_probability": probabilities.max(axis=1).round(3),
-        }
-    ).where(telling)
-    if arguments.output:
-        write_table(table.assign(**found), arguments.output)
+    """Add the likeliest label and its probability; a text without evidence gets neither."""
+    columns = {"": best, "_probability": probabilities.max(axis=1).round(3)}
+    found = pd.DataFrame(columns, documents.index).add_prefix(f"predicted_{name}")[best != ""]
+    if blank := len(documents) - len(found):
+        note = "Gave no label to {n} texts, for lack of a word that points to one."
+        warnings.warn(counted(note, blank), stacklevel=1)
+    if output:
+        write_beside(cells, found, output)
         return
-    for (best, probability), text in zip(
-        found.fillna("").values, table["text"].fillna(""), strict=True
-    ):
-        print(one_line(best), probability, one_line(text[:200])[:70], sep="\t")
+    shown = found.reindex(documents.index).astype(object).fillna("").values
+    for (guess, probability), text in zip(shown, documents["text"].fillna(""), strict=True):
+        print(one_line(guess), probability, one_line(text[:200])[:70], sep="\t")
