@@ -78,6 +78,7 @@ def test_a_doubtful_spelling_stops_the_run_until_it_is_mapped(
         (["2011,VVD", "2011,SP"], "NL", "go"),  # the table knows that the SP is no CDA
         (["2011,Red,government", "2011,Pink,opposition"], ONE, "go"),
         (["2011,Red", "2011,Pink", "2012,Pink"], TWO, "goo"),
+        (["2011,Red", "2011,Blue", "2011,Pink"], ["I,2010,,Red", "I,2010,,Blue"], "ggo"),
         (["2011,Rood", "2011,Pink"], ["I,2010,,Red|Rood"], "go"),
     ],
 )

@@ -119,7 +119,9 @@ def test_polars_frames(train, test):
         classifier.predict(frame[["text"]])
 
 
-@pytest.mark.parametrize(("labels", "blank"), [(["a", "b"], ""), ([3, 7], -1), ([True, False], -1)])
+@pytest.mark.parametrize(
+    ("labels", "blank"), [(["a", "b"], ""), ([3, 7], -1), ([-1, 1], -2), ([True, False], -1)]
+)
 def test_cross_validation_counts_a_text_without_evidence_as_wrong(labels, blank):
     texts, labels = ["wages", "taxes"] * 4 + ["wages", "otters"], labels * 5
     assert cross_val_predict(HSWLMClassifier(), texts, labels).tolist() == [*labels[:-1], blank]

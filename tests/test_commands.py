@@ -186,6 +186,7 @@ def test_a_users_formula_is_defused_and_an_earlier_prediction_kept(command, corp
         ("a,b,NA,NA,NA", "a,b,a,b,"),
         ("1,2,-1,-1,-1", "1,2,1,2,"),
         ("1,-1,,,", "1,-1,1,-1,"),
+        ("1.0,2,1,,", "1,2,1,2,"),
         ("EU,NA,,,", "EU,NA,EU,NA,"),
         ("Aa,b,aa ,,", "Aa,b,Aa,b,"),
     ],
@@ -208,3 +209,18 @@ def test_redirected_output_is_utf_8_whatever_the_code_page(tmp_path):
     terms = [sys.executable, "-m", "hswlm", "terms", tmp_path / "a.csv"]
     out = subprocess.check_output(terms, env=os.environ | {"PYTHONIOENCODING": "cp1252"})
     assert "řeka" in out.decode()
+
+
+def test_parquet_columns_keep_their_types(command, corpus):
+    given = pd.DataFrame({"text": ["taxes"], "kind": pd.Categorical(["a"]), "tags": [["x", "y"]]})
+    given.assign(score=pd.Series([0.1], dtype="float32")).to_parquet("new.parquet")
+    for name in "out.parquet", "out.csv":
+        assert command("classify", corpus, "new.parquet", "--output", name)[0] == 0
+    pd.testing.assert_frame_equal(pd.read_parquet("out.parquet")[list(given)], given)
+    assert 'taxes,a,"[""x"", ""y""]",0.1,Right' in Path("out.csv").read_text()
+
+
+def test_new_texts_need_not_name_their_column_as_the_old_do(command, toy):
+    toy.rename(columns={"text": "Rede"}).to_csv("old.csv", index=False)
+    Path("new.csv").write_text("text\ntaxes\n")
+    assert command("classify", "old.csv", "new.csv", "--column", "text=Rede")[1].startswith("Right")

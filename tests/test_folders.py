@@ -42,12 +42,14 @@ def test_a_tables_name_and_folder_are_levels(folder):
     assert rows.values.tolist() == [["2019", "green"], ["2020", "red"]]
 
 
-@pytest.mark.parametrize("name", ["{}.txt", "{}", "Speeches/{}.TXT", r"C:\data\speeches\{}.txt"])
+@pytest.mark.parametrize(
+    "name", ["{}.txt", "{}", "{}.pdf", "Speeches/{}.TXT", r"C:\data\speeches\{}.txt"]
+)
 def test_an_index_labels_the_texts(folder, name):
     index = "".join(f"{n},{name.format(f)},{f.upper()}\n" for n, f in enumerate("baz"))
     texts = {"speeches/a.txt": "tax", "speeches/b.txt": "wage", "speeches/c.txt": "dike"}
     with pytest.warns(UserWarning) as told:
-        found = read_corpus(folder(texts | {"meta.csv": "n,doc,Party\n" + index}))
+        found = read_corpus(folder(texts | {"meta.csv": "body,doc,Party\n" + index}))
     assert found["party"].fillna("").tolist() == ["A", "B", ""]
     assert hswlm.default_levels(found) == ["party"]
     notes = " ".join(str(warning.message) for warning in told)
@@ -77,7 +79,8 @@ def test_our_own_output_is_no_document(folder, command, files):
     for name in "w.csv", "w.xlsx", "w.parquet", "w.html":
         assert command("terms", path, "--output", path / name, "--save", path / "m.parquet")[0] == 0
     assert command("classify", path, path, "--level", "level_1", "--output", path / "p.csv")[0] == 0
-    assert command("terms", path)[1] == expected
+    hswlm.write_table(read_corpus(path), path / "clean.csv")
+    assert command("terms", path)[1] == expected and len(read_corpus(path)) == 2
 
 
 @pytest.mark.skipif(os.name == "nt", reason="links need privileges")

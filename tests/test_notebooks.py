@@ -135,7 +135,7 @@ def test_papermill_sees_every_parameter(name):
 def test_start_here_saves_though_it_cannot_classify(command, toy):
     toy[:2].to_csv("two.csv", index=False)
     assert command("run", "start_here", "-p", "corpus=two.csv")[0] == 0
-    saved = Path("results/two_party_member_0.005")
+    saved = next(Path("results").glob("two-*"))
     assert "otters" in hswlm.load(saved / "model.parquet")["Left", "Ann"]
     assert "otters" in set(pd.read_csv(saved / "top_words.csv")["term"])
 

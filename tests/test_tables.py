@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 import hswlm
 from hswlm import read_corpus
 from hswlm.corpus import options
+from hswlm.corpus.reading import read_rows
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 CLEAN = pd.DataFrame(
@@ -301,3 +302,53 @@ def test_wrong_options_are_named():
         read_corpus("simulated", cabinet="NL")
     with pytest.raises(TypeError, match="`dayfirst` as True or False"):
         read_corpus("simulated", dayfirst="false")
+
+
+@pytest.mark.parametrize("mark", ",\t")
+def test_rs_write_table(tmp_path, mark):
+    rows = ['"party"~"text"', '"7"~"A"~"plain"', r'"8"~"B"~"said \"no\""', '"9"~NA~"last"']
+    found = read_corpus(saved(tmp_path, "\n".join(rows).replace("~", mark), "a.tsv"))
+    assert found.fillna("").values.tolist() == [["A", "plain"], ["B", 'said "no"'], ["", "last"]]
+
+
+@pytest.mark.parametrize(
+    "date",
+    [
+        "2010-03-04 10:00:00+01",
+        "2010-03-04 23:00 CET",
+        "Thu Mar 04 20:19:24 +0000 2010",
+        "1267660800000",
+    ],
+)
+def test_dates_as_programs_write_them(tmp_path, date):
+    assert read_corpus(saved(tmp_path, f"date,text\n{date},a"))["date"][0] == pd.Timestamp(
+        "2010-03-04"
+    )
+
+
+def test_records_within_an_answer_from_a_service(tmp_path):
+    answer = {"links": [{"rel": "next"}], "hits": {"n": 1, "hits": [{"source": {"said": "tax"}}]}}
+    path = saved(tmp_path, json.dumps(answer), "a.json")
+    assert read_corpus(path, text_column="source.said")["text"].tolist() == ["tax"]
+
+
+def test_a_named_encoding_still_loses_its_mark(tmp_path):
+    path = saved(tmp_path, "party,text\nA,a", encoding="utf-8-sig")
+    assert list(read_corpus(path, encoding="utf-8")) == ["party", "text"]
+
+
+def test_a_number_can_mean_missing(tmp_path):
+    pd.DataFrame({"code": [1, -99], "text": "a"}).to_parquet(tmp_path / "a.parquet")
+    assert read_corpus(tmp_path / "a.parquet", missing=[-99])["code"].isna().tolist() == [
+        False,
+        True,
+    ]
+
+
+def test_an_r_data_frame_with_odd_columns():
+    """Written by R from a table of our own, with row names, a matrix and a POSIXlt date."""
+    found = read_rows(Path(__file__).with_name("odd_columns.rds"))[0]
+    assert found.astype("str").values.tolist() == [
+        ["sp1", "tax", "1", "3", "2010-02-01", "Left"],
+        ["sp2", "wage", "2", "4", "2011-12-31", "Right"],
+    ]

@@ -1,5 +1,6 @@
 """Period and status, from a speech's date and party."""
 
+import os
 import re
 from functools import cache
 from pathlib import Path
@@ -8,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ..base.files import DATA
+from ..base.frames import as_frame
 from .dates import LAST_DAY, with_dates
 from .options import Cabinets, Options, column_key
 from .report import Report
@@ -33,8 +35,8 @@ def shipped() -> dict[str, pd.DataFrame]:
 
 def read_cabinets(source: Cabinets, dayfirst: bool | None, report: Report) -> pd.DataFrame:
     """A country's shipped table, or the user's: columns period, start, end and parties."""
-    if isinstance(source, pd.DataFrame):
-        return _checked(source, dayfirst)
+    if not isinstance(source, str | os.PathLike):
+        return _checked(as_frame(source), dayfirst)
     if (country := str(source).upper().replace("UK", "GB")) in shipped():
         return shipped()[country]
     if not (path := Path(source).expanduser()).is_file():
@@ -123,10 +125,15 @@ def _checked(table: pd.DataFrame, dayfirst: bool | None) -> pd.DataFrame:
     days = next(with_dates([both], dayfirst))
     table["start"], table["end"] = np.split(days["date"].to_numpy(), 2)
     table[LAST_DAY] = days[LAST_DAY].to_numpy()[len(table) :]
-    table = table.sort_values("start", ignore_index=True)
+    # A cabinet may have a row for each party.
+    cabinets = table.fillna({"parties": ""}).groupby(
+        ["start", "period", "end", LAST_DAY], dropna=False
+    )
+    table = cabinets["parties"].agg(";".join).reset_index()
     if table.empty or table[["period", "start"]].isna().any(axis=None):
         raise ValueError("Every cabinet needs a period and a start.")
     wrong = (table["end"] > table["start"].shift(-1)) | (table[LAST_DAY] < table["start"])
+    wrong |= table["start"].duplicated()
     for period in table["period"][wrong]:
         raise ValueError(f"The cabinet {period!r} ends before it starts, or overlaps the next.")
     return table

@@ -7,7 +7,10 @@ import pandas as pd
 
 LAST_DAY = "(last day)"  # a date such as 2010 or March 2010 is a stretch of days
 _YEAR_LAST = re.compile(r"\D*(\d\d?)[-/. ]+(\d\d?)[-/. ]+(\d{4}|\d\d)\b")
-_TIME = r"T?\d\d?:\d\d(:\d\d([.,]\d+)?)?( ?[AaPp]\.?[Mm]\b\.?)?( ?(Z|UTC|GMT))?( ?[+-]\d\d:?\d\d)?"
+_TIME = (
+    r"T?\d\d?:\d\d(:\d\d([.,]\d+)?)?( ?[AaPp]\.?[Mm]\b\.?)?"
+    r"( ?(Z|UTC|[A-Z]{1,3}T)\b)?( ?[+-]\d\d(:?\d\d)?\b)?"  # and its zone
+)
 _IGNORE = "or ignore the column through `columns`."
 
 
@@ -78,6 +81,8 @@ def _days(text: str, dayfirst: bool) -> tuple[pd.Timestamp, pd.Timestamp]:
         if match := _YEAR_LAST.match(text):
             day, month = (match[1], match[2]) if dayfirst else (match[2], match[1])
             stretch = pd.Period(pd.Timestamp(int(match[3]), int(month), int(day)), "D")
+        elif re.fullmatch(r"1\d{12}|-?\d{5,7}00000", text):  # milliseconds, as pandas writes JSON
+            stretch = pd.Period(pd.Timestamp(int(text), unit="ms"), "D")
         elif re.search(r"(?<!\d)\d{4}(\d{4})?(?!\d)", text):
             stretch = pd.Period(text)
         else:

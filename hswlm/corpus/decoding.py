@@ -1,5 +1,6 @@
 """Opening text files, whatever their compression and encoding."""
 
+import codecs
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -34,8 +35,9 @@ def encoding_of(path: Path, report: Report) -> str:
 @contextmanager
 def open_text(path: Path, encoding: str) -> Iterator[IO[str]]:
     """Open a file as text, with its line ends untouched. A bad byte's error names its line."""
+    codec = "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding
     try:
-        with xopen(path, "rt", threads=0, encoding=encoding, newline="") as file:
+        with xopen(path, "rt", threads=0, encoding=codec, newline="") as file:
             yield file
     except UnicodeDecodeError as error:
         with xopen(path, "rt", threads=0, encoding=encoding, errors="replace") as file:

@@ -7,6 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from ..base.messages import some
+from ..base.outputs import is_ours
 from .decoding import read_text, stem, suffix
 from .grids import Frames
 from .index import read_index, with_index
@@ -32,19 +33,22 @@ def sort_out(
     """A folder's documents: its tables, or else its text files with a row of labels for each."""
     files_left = [file for file in files if not _is_paperwork(file, root)]
     texts = [file for file in files_left if suffix(file) in _TEXTS]
-    tables, predictions, others = [], [], []
+    tables: list[Path] = []
+    derived: list[Path] = []  # copies that we wrote count only if there is nothing else
+    others: list[Path] = []
     for file in (f for f in files_left if suffix(f) in READERS and suffix(f) not in _TEXTS):
         names = column_names(file, options)
-        if any(re.fullmatch("predicted_.+_probability", name) for name in names):
-            predictions.append(file)
-        elif names & set(options.text_names):
-            tables.append(file)
+        if names & set(options.text_names):
+            predicted = any(re.fullmatch("predicted_.+_probability", name) for name in names)
+            (derived if predicted or is_ours(file) else tables).append(file)
         elif not any(own <= names for own in _OWN_TABLES):
             others.append(file)
-    found = {file: read_index(file, texts, root, options, report) for file in others if texts}
+    # An index may have a column such as "body", so any table that the texts outnumber is tried.
+    tried = others + (tables + derived) * (len(texts) > max(1, len(tables)))
+    found = {file: read_index(file, texts, root, options, report) for file in tried if texts}
     indexes = {file: index for file, index in found.items() if index is not None}
     tables = [] if indexes else sorted(tables + others)
-    chosen = max(tables, texts, key=len) or predictions
+    chosen = max(tables, texts, key=len) or derived
     skipped = sorted(set(files) - {*chosen, *indexes})
     advice = f" {CONVERT}" * any(suffix(file) in WORD_AND_PDF for file in skipped)
     if not chosen:

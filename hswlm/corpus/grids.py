@@ -37,39 +37,46 @@ def read_delimited(path: Path, options: Options, report: Report) -> Frames:
     spaced |= any(cell.startswith(' "') for row in early for cell in row)
     # R quotes all text, so there a bare NA is a missing value and "NA" is a name.
     from_r = "".join(top[start : start + 1]).startswith('"')
-    rows = _split_lines(path, encoding, mark, start, spaced, from_r and not options.raw)
-    if from_r and early[1:] and top[start + 1].startswith(f'"1"{mark}'):
-        line, header = next(rows)  # R's write.table gives its row numbers no heading
-        rows = chain([(line, [""] * (len(early[1]) > len(header)) + header)], rows)
+    rows = _split_lines(path, encoding, mark, start, spaced, from_r, options.raw)
+    longer = [len(row) == len(early[0]) + 1 for row in early[1:]]
+    if from_r and sum(longer) > max(1, len(longer) / 2) and top[start + 1].startswith('"'):
+        line, header = next(rows)  # R's write.table gives its row names no heading
+        rows = chain([(line, ["", *header])], rows)
     yield from _batches(rows, "str", options.batch)
 
 
 def _split_lines(
-    path: Path, encoding: str, mark: str, start: int, spaced: bool, from_r: bool
+    path: Path, encoding: str, mark: str, start: int, spaced: bool, from_r: bool, raw: bool
 ) -> Iterator[Row]:
+    """Rows as CSV's standard quotes them. From a row that breaks it, one other way is tried.
+
+    R's write.table puts a backslash before a quotation mark, and in many TSV files it is text.
+    """
     dialect: dict[str, Any] = {"delimiter": mark, "skipinitialspace": spaced}
-    done = 0
-    with open_text(path, encoding) as file:
-        lines, copy = tee(islice(file, start, None))
-        reader = csv.reader(lines, strict=True, **dialect)
-        try:
-            for row in reader:
-                source = list(islice(copy, reader.line_num - done))
-                if mark == "\t" and len(source) > 1 and "\t" in "".join(row):
-                    raise csv.Error("a quotation mark swallows the next row")
-                if from_r and done and "NA" in row:
-                    bare = next(csv.reader((s.replace('"NA"', '"."') for s in source), **dialect))
-                    row = ["" if seen == "NA" else c for c, seen in zip(row, bare, strict=True)]
-                yield start + done + 1, row
-                done = reader.line_num
-            return
-        except csv.Error as error:
-            if mark != "\t":
-                line = start + done + 1
-                raise ValueError(f"line {line} has a stray quotation mark ({error}).") from error
-    with open_text(path, encoding) as file:  # in many TSV files a quotation mark is just text
-        rest = csv.reader(islice(file, start + done, None), delimiter=mark, quoting=csv.QUOTE_NONE)
-        yield from enumerate(rest, start + done + 1)
+    done = start
+    for standard in True, False:
+        with open_text(path, encoding) as file:
+            lines: Iterator[str] = islice(file, before := done, None)
+            if not standard and from_r:
+                lines = (line.replace('\\"', '""') for line in lines)
+            elif not standard and mark == "\t":
+                dialect["quoting"] = csv.QUOTE_NONE
+            lines, copy = tee(lines)
+            reader = csv.reader(lines, strict=True, **dialect)
+            try:
+                for row in reader:
+                    source = list(islice(copy, before + reader.line_num - done))
+                    if mark == "\t" and not from_r and len(source) > 1 and "\t" in "".join(row):
+                        raise csv.Error("a quotation mark swallows the next row")
+                    if from_r and not raw and done > start and "NA" in row:
+                        bare = csv.reader((s.replace('"NA"', '"."') for s in source), **dialect)
+                        row = ["" if b == "NA" else c for c, b in zip(row, next(bare), strict=True)]
+                    yield done + 1, row
+                    done += len(source)
+                return
+            except csv.Error as error:
+                problem = f"line {done + 1} has a stray quotation mark ({error})."
+    raise ValueError(problem)
 
 
 def read_spreadsheet(path: Path, options: Options, report: Report) -> Frames:

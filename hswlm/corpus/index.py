@@ -1,5 +1,7 @@
 """A table that labels a folder's text files by naming them in one of its columns."""
 
+import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
@@ -18,7 +20,8 @@ def read_index(
     table: Path, texts: Sequence[Path], root: Path, options: Options, report: Report
 ) -> pd.DataFrame | None:
     """A table's rows, indexed by the file that each names, if most of its rows name one."""
-    if not column_names(table, options):
+    names = column_names(table, options)
+    if not names or names & {options.text_names[0]} or any("predicted_" in n for n in names):
         return None
     own = Report()
     rows = pd.concat(read_table(table, replace(options, raw=False), own), ignore_index=True)
@@ -26,8 +29,9 @@ def read_index(
     named = _by_name([f for f in texts if f.is_relative_to(table.parent)] or texts, root)
 
     def files(cell: str) -> list[Path]:
-        parts = column_key(cell).replace("\\", "/").split("/")
-        endings = ("/".join(parts[start:]) for start in range(len(parts)))
+        parts = _key(cell).replace("\\", "/").split("/")
+        endings = ["/".join(parts[start:]) for start in range(len(parts))]
+        endings += [re.sub(r"\.[a-z]{3,4}$", "", ending) for ending in endings]  # it was a PDF
         return next((named[ending] for ending in endings if ending in named), [])
 
     def merit(cells: pd.Series) -> tuple[int, bool, bool]:
@@ -36,13 +40,13 @@ def read_index(
         return len(reached), not cells.str.isdigit().all(), "file" in column_key(cells.name)
 
     columns = [column.convert_dtypes().astype("str").fillna("") for _, column in rows.items()]
-    names = max(columns, key=merit)
-    if 2 * merit(names)[0] < max(2, min(len(rows), len(texts))):
+    listed = max(columns, key=merit)
+    if 2 * merit(listed)[0] < max(2, min(len(rows), len(texts))):
         return None
-    for name in (name for name in names if len(files(name)) > 1):
+    for name in (name for name in listed if len(files(name)) > 1):
         raise ValueError(f"In {table.name}, {name!r} could be several files. Add their folders.")
     report.absorb(own)
-    return rows.set_axis([next(iter(files(name)), None) for name in names])
+    return rows.set_axis([next(iter(files(name)), None) for name in listed])
 
 
 def with_index(labels: pd.DataFrame, indexes: list[pd.DataFrame], report: Report) -> pd.DataFrame:
@@ -65,5 +69,10 @@ def _by_name(texts: Sequence[Path], root: Path) -> dict[str, list[Path]]:
         *folders, name = file.relative_to(root).parts
         for start in range(len(folders) + 1):
             for last in name, stem(file):
-                named[column_key("/".join([*folders[start:], last]))].append(file)
+                named[_key("/".join([*folders[start:], last]))].append(file)
     return dict(named)
+
+
+def _key(name: str) -> str:
+    """macOS takes accents apart, and a spreadsheet drops the zeros of 007."""
+    return unicodedata.normalize("NFC", column_key(name)).lstrip("0") or name

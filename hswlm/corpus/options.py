@@ -49,8 +49,10 @@ class Options:
         how["columns"] = {column_key(k): v or None for k, v in how.get("columns", {}).items()}
         if text := how.pop("text_column", None):
             how["columns"]["text"] = text
-        if isinstance(how.get("missing"), str):
-            how["missing"] = [how["missing"]]
+        missing = how.get("missing", [])
+        how["missing"] = list(
+            map(str, missing if pd.api.types.is_list_like(missing) else [missing])
+        )
         try:
             how["remove"] = re.compile(how["remove"]) if how.get("remove") else None
         except re.error as error:

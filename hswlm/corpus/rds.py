@@ -9,6 +9,7 @@ from typing import IO, Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+from dateutil import tz
 from rdata import parser
 from rdata.parser import CharFlags, RObject, RObjectType
 from rdata.parser._xdr import ParserXDR
@@ -114,7 +115,10 @@ def _table(x: RObject) -> pd.DataFrame | None:
     if "corpus" in classes and "names" in about:  # before quanteda 2
         documents = _table(x.value[list(_vector(about["names"])).index("documents")])
         return None if documents is None else documents.rename(columns={"texts": "text"})
-    return pd.DataFrame(dict(_columns(x)), copy=False) if "data.frame" in classes else None
+    if "data.frame" not in classes:
+        return None
+    named = {"": _vector(rows)} if (rows := about["row.names"]).info.type == RObjectType.STR else {}
+    return pd.DataFrame(named | dict(_columns(x)), copy=False)
 
 
 def _columns(frame: RObject, prefix: str = "") -> Iterator[tuple[str, Any]]:
@@ -122,6 +126,10 @@ def _columns(frame: RObject, prefix: str = "") -> Iterator[tuple[str, Any]]:
     for name, column in zip(names, frame.value, strict=True):
         if "data.frame" in _classes(column):
             yield from _columns(column, f"{prefix}{name}.")
+        elif "dim" in (about := _pairs(column.attributes)):  # a matrix lies column by column
+            cells, rows = _vector(column), _vector(about["dim"])[0]
+            for number, start in enumerate(range(0, len(cells), rows or 1), 1):
+                yield f"{prefix}{name}.{number}", cells[start : start + rows].reset_index(drop=True)
         else:
             yield prefix + name, _vector(column)
 
@@ -132,6 +140,9 @@ def _vector(x: RObject) -> pd.Series:
         if isinstance(values, list):
             values = [s.value and _text(s.value, s.info.gp, None) or None for s in values]
         return pd.Series(values, dtype="str", copy=False)
+    if "POSIXlt" in classes:
+        day, month, year = (_vector(part).astype(float) for part in values[3:6])
+        return pd.to_datetime(pd.DataFrame({"year": year + 1900, "month": month + 1, "day": day}))
     if x.info.type == RObjectType.VEC:
         return pd.Series([_vector(item).tolist() for item in values], dtype=object)
     if "integer64" in classes:
@@ -152,7 +163,7 @@ def _vector(x: RObject) -> pd.Series:
     if "POSIXct" in classes:
         zone = _vector(about["tzone"]).fillna("")[0] if "tzone" in about else ""
         moments = pd.to_datetime(column.astype(float), unit="s", utc=True)
-        return moments.dt.tz_convert(zone or "UTC").dt.tz_localize(None)
+        return moments.dt.tz_convert(zone or tz.tzlocal()).dt.tz_localize(None)  # as R shows it
     return column
 
 

@@ -79,6 +79,8 @@ def read_rows(
 
 def left_out(documents: pd.DataFrame) -> pd.DataFrame:
     """The rows that ``read_corpus`` left out of a corpus, by reason and party."""
+    if "left_out" not in getattr(documents, "attrs", {}):
+        raise ValueError("Expected a table from read_corpus or in_hierarchy.")
     return pd.DataFrame(documents.attrs["left_out"])
 
 
@@ -103,9 +105,13 @@ def scan(source: Source, options: Options, digest: Digest[T], report: Report) ->
             idle_worker_timeout=1,
         )
         results = pool(delayed(_digest)(part, options, cabinets, digest) for part in parts)
-        for result, own in progress(results, "Files", len(parts)):
-            report.absorb(own)
-            yield result
+        try:
+            for result, own in progress(results, "Files", len(parts)):
+                report.absorb(own)
+                yield result
+        except ValueError:
+            report.tell()  # such as a file that was passed over, which may be the cause
+            raise
     check_spellings(cabinets, options, report)
 
 

@@ -9,6 +9,7 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
+from pyarrow import feather
 
 from . import grids
 from .decoding import encoding_of, open_text, read_text, suffix
@@ -50,9 +51,7 @@ def _parquet(path: Path, options: Options, _: Report) -> Frames:
 
 
 def _feather(path: Path, options: Options, _: Report) -> Frames:
-    with pa.OSFile(str(path)) as source, pa.ipc.open_file(source) as file:
-        batches = map(file.get_batch, range(file.num_record_batches))
-        yield from (_from_arrow(batch, options) for batch in batches)
+    yield from (_from_arrow(batch, options) for batch in feather.read_table(path).to_batches())
 
 
 def _from_arrow(batch: pa.RecordBatch, options: Options) -> pd.DataFrame:
@@ -110,10 +109,15 @@ def _records(value: Any, options: Options) -> Iterable[Any]:
             return pd.DataFrame(value, dtype=object).to_dict("records")
     if {"columns", "data"} <= value.keys():
         return [dict(zip(value["columns"], row, strict=True)) for row in value["data"]]
-    if len(tables := [key for key, inner in value.items() if _is_table(inner)]) > 1:
-        raise ValueError(f"it holds several tables, {tables}. Save one of them by itself.")
-    if tables:
-        return value[tables[0]]
+    tables = {key: field for key, field in _fields(value) if _is_table(field)}
+    wanted = set(options.text_names)
+    with_text = [
+        k for k, t in tables.items() if any(column_key(f) in wanted for f, _ in _fields(t[0]))
+    ]
+    if len(with_text) > 1:
+        raise ValueError(f"it holds several tables, {with_text[:9]}. Save one of them by itself.")
+    if with_text or len(tables) == 1:
+        return tables[(with_text or list(tables))[0]]
     return value.values() if _is_table(list(value.values())) else [value]
 
 

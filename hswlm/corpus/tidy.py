@@ -132,6 +132,8 @@ def _with_labels(frame: pd.DataFrame, options: Options, report: Report) -> pd.Da
             missing = column.isin([*options.missing, *_MISSING.get(str(name), [])])
             if (missing := missing | is_blank(column)).any():
                 column = column.mask(missing)
+        elif options.missing:
+            column = column.mask(column.convert_dtypes().astype("str").isin(options.missing))
         columns[name] = column
     frame = parlspeech.standardize(pd.DataFrame(columns, copy=False))
     for name in {"party", *options.levels} & set(frame.columns) - {"text"}:

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from ..base.frames import as_frame
 from ..base.messages import suggest
 from .tokens import normalize
 
@@ -51,7 +52,7 @@ class Counts:
     @classmethod
     def from_table(cls, table: pd.DataFrame, term: str = "term", count: str = "count") -> Counts:
         """Counts from a long table; its other columns label the rows."""
-        require_columns(table, [term, count])
+        require_columns(table := as_frame(table), [term, count])
         row, rows = distinct_rows(table.drop(columns=[term, count]))
         column, terms = pd.factorize(table[term], sort=True, use_na_sentinel=False)
         cells = (pd.to_numeric(table[count]).to_numpy(), (row, column))

@@ -12,7 +12,8 @@ _INVISIBLE = regex.compile("[\u00ad\u200e\u200f\u2060\ufeff\ufe00-\ufe0f]")
 # French, Italian and Catalan glue these to the next word: l'état, dell'arte, qu'il.
 _ELIDED = r"""
     (?: (?: (?:a|da|de|ne|su|co|que)l )? l (?='(?!s\b)[\p{L}\p{N}])
-      | (?: [cdjmnst] | (?:jus|lors|puis|quoi)?qu | un | quest | anch | senz | tutt | nessun )
+      | (?: [cdjmnst] | (?:jus|lors|puis|quoi)?qu | (?:ness)?un | quest | (?:an)?ch
+          | senz | tutt | mezz | dov | cos | com )
         (?='[aeiouyhàáâæèéêëìíîïòóôœùúûü]) )
 """
 _WORD = rf"""

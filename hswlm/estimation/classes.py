@@ -37,7 +37,7 @@ def decide(classes: np.ndarray, scores: np.ndarray, evidence: np.ndarray) -> np.
     """Each text's best class, or a blank if it holds no evidence.
 
     The blank is of the labels' kind, so that scikit-learn's metrics count it as an error: "" among
-    strings and -1 among numbers (NaN if -1 is a class).
+    strings and -1 among numbers (or one below the lowest class, if -1 is one).
     """
     best = classes[scores.argmax(axis=1)]
     if evidence.all():
@@ -48,7 +48,7 @@ def decide(classes: np.ndarray, scores: np.ndarray, evidence: np.ndarray) -> np.
 
 
 def _blank(numbers: np.ndarray) -> float:
-    return np.nan if -1 in numbers.tolist() else -1
+    return numbers.min() - 1 if -1 in numbers.tolist() else -1
 
 
 def accuracy(truth: pd.Series, guesses: Sized, weight: Any = None) -> float:

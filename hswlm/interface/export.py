@@ -11,10 +11,11 @@ from pathlib import Path
 import jinja2
 import pandas as pd
 import pyarrow as pa
+import pyarrow.parquet as pq
 
 from ..base.frames import as_frame
 from ..base.messages import counted
-from .outputs import check_output, writing
+from ..base.outputs import check_output, writing
 
 TABLES = [".csv", ".tsv", ".xlsx", ".parquet"]
 _PAGES = jinja2.Environment(loader=jinja2.PackageLoader(__package__), autoescape=True)
@@ -56,7 +57,7 @@ def _write(table: pd.DataFrame, path: Path, given: int, overwrite: bool) -> None
     kind = path.suffix.lower()
     with writing(path, overwrite) as draft:
         if kind == ".parquet":
-            _each_column(table, _storable).to_parquet(draft, index=False)
+            _write_parquet(_each_column(table, _storable), draft)
         elif kind == ".xlsx":
             _write_spreadsheet(_each_column(table, lambda c: _each(c, _for_excel)), draft)
         else:
@@ -94,6 +95,8 @@ def _each_column(table: pd.DataFrame, change: Callable[[pd.Series], pd.Series]) 
 
 def _each(column: pd.Series, change: Callable[[object], object]) -> pd.Series:
     """Like ``map``, which would round whole numbers that stand beside a gap."""
+    if column.dtype.kind == "f" and column.dtype.itemsize < 8:
+        return column.astype("str").astype(float)  # or 0.1 would be 0.10000000149
     if column.dtype.kind == "f" or pd.api.types.is_datetime64_dtype(column):
         return column
     return pd.Series([change(cell) for cell in column.tolist()], column.index, dtype=object)
@@ -126,6 +129,18 @@ def _storable(column: pd.Series) -> pd.Series:
         if pa.types.is_string(array.type)
         else pd.Series(pd.arrays.ArrowExtensionArray(array), column.index)
     )
+
+
+def _write_parquet(table: pd.DataFrame, path: Path) -> None:
+    """pandas is told of an Arrow column's type only if it would otherwise round its numbers."""
+    noted = [
+        not isinstance(column.dtype, pd.ArrowDtype)
+        or (column.dtype.kind in "iu" and column.hasnans)
+        for _, column in table.items()
+    ]
+    notes = pa.Schema.from_pandas(table.loc[:, noted], preserve_index=False).metadata
+    whole = pa.Table.from_pandas(table, preserve_index=False)
+    pq.write_table(whole.replace_schema_metadata(notes), path)
 
 
 def _write_spreadsheet(table: pd.DataFrame, path: Path) -> None:

@@ -12,8 +12,8 @@ from filelock import FileLock
 
 from ..base.files import RESULTS
 from ..base.messages import counted
+from ..base.outputs import LEDGER
 from .export import write_table
-from .outputs import LEDGER
 
 SUMMARY = "results.csv"
 _LAST = ["measure", "value", "error", "notebook"]

@@ -15,10 +15,10 @@ import yaml
 
 from ..base.files import NOTEBOOKS
 from ..base.messages import suggest
+from ..base.outputs import check_free, check_output, is_ours, writing
 from ..corpus.sharing import named_paths
 from ..corpus.sources import files_behind
 from .execution import Outcome, code_fingerprint, execute_all, fingerprint
-from .outputs import check_free, check_output, is_ours, writing
 from .parameters import Notebook, deal_out
 from .results import SUMMARY, Point, failed, summarize
 

@@ -28,7 +28,12 @@ def save(model: HSWLM, path: str | os.PathLike[str]) -> None:
     A custom tokenizer is code, so it is not saved: set it again after loading.
     """
     check_is_fitted(model)
-    check_target(path)
+    path = Path(path).expanduser()
+    if path.exists() and path.stat().st_size:
+        try:
+            _header(pq.read_schema(path))
+        except (ValueError, OSError, KeyError) as error:
+            raise FileExistsError(f"{path} is not a saved model, so it is left alone.") from error
     counts, nodes = model.counts_, model.nodes_
     entries = pd.DataFrame(
         {
@@ -56,16 +61,6 @@ def save(model: HSWLM, path: str | os.PathLike[str]) -> None:
     arrow = arrow.replace_schema_metadata({"hswlm": text, "hswlm_crc32": str(zlib.crc32(text))})
     with atomic(path) as draft:
         pq.write_table(arrow, draft, write_page_checksum=True)
-
-
-def check_target(path: str | os.PathLike[str]) -> None:
-    """Refuse to save over anything but another saved model."""
-    path = Path(path).expanduser()
-    if path.exists() and path.stat().st_size:
-        try:
-            _header(pq.read_schema(path))
-        except (ValueError, OSError, KeyError) as error:
-            raise FileExistsError(f"{path} is not a saved model, so it is left alone.") from error
 
 
 def load(path: str | os.PathLike[str]) -> HSWLM:

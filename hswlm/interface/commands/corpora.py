@@ -13,6 +13,7 @@ import hswlm
 
 from ...base.cluster import connect
 from ...base.messages import counted, one_line
+from ...base.outputs import check_free, check_output, writing
 from ...corpus.decoding import read_text
 from ...corpus.levels import possible_levels
 from ...corpus.options import column_key
@@ -21,17 +22,13 @@ from ...corpus.tidy import PLACEHOLDERS
 from ...counting.counts import require_columns
 from ...counting.text import encode_new
 from ..export import TABLES, render, write_beside, write_table
-from ..outputs import check_free, check_output, writing
 
 
 def terms(arguments: Namespace) -> None:
     inputs = [arguments.file, arguments.cabinets, arguments.stop_words]
     _check(arguments.output, [*TABLES, ".html"], [*inputs, arguments.save])
     if arguments.save:
-        from ...estimation.hierarchical.storage import check_target
-
-        check_output(arguments.save, [".parquet"], inputs)
-        check_target(arguments.save)
+        _check(arguments.save, [".parquet"], inputs)
         if arguments.by_period or arguments.save == arguments.output:
             raise ValueError("--save writes one model to its own file: pick a --period and a name.")
     model = hswlm.HSWLM(arguments.alpha, min_count=arguments.min_count)
@@ -56,7 +53,8 @@ def terms(arguments: Namespace) -> None:
         parts = {period: counts[rows].group(levels) for period, rows in periods.items()}
     words = {period: model.fit(part).top_terms(arguments.top) for period, part in parts.items()}
     if arguments.save:
-        hswlm.save(model, arguments.save)
+        with writing(arguments.save) as draft:
+            hswlm.save(model, draft)
     _show_terms(words, arguments)
 
 
@@ -71,9 +69,13 @@ def classify(arguments: Namespace) -> None:
     elif level not in (levels := _usual_levels(known)):
         levels = list(require_columns(known, [level]))
     classifier = hswlm.HSWLMClassifier(level).fit(known["text"], known[levels])
-    only_text = {ours: yours for ours, yours in how["columns"].items() if ours == "text"}
-    how.update(cabinets=None, columns=only_text | {"date": None})
-    cells, new = read_rows(arguments.new, **how)
+    how.update(cabinets=None, columns={"date": None}, text_column=how["columns"].get("text"))
+    try:
+        cells, new = read_rows(arguments.new, **how)
+    except ValueError as error:
+        if not how.pop("text_column") or "`text_column`" not in str(error):
+            raise
+        cells, new = read_rows(arguments.new, **how)  # only the first file calls its text so
     texts = encode_new(new["text"])
     guesses = classifier.predict(texts), classifier.predict_proba(texts)
     _show_predictions(cells, new, *guesses, level, arguments.output)
@@ -107,6 +109,11 @@ def _usual_levels(documents: pd.DataFrame) -> list[str]:
 def _labels(column: pd.Series) -> pd.Series:
     """A file has one mark for no label: a blank if it has any, or else NA and the like."""
     labels = column.convert_dtypes().astype("str")
+    numbers = pd.to_numeric(labels, errors="coerce")
+    whole = labels.str.fullmatch(r"-?\d+\.0+") & numbers.isin(
+        numbers[labels.str.fullmatch(r"-?\d+")]
+    )
+    labels = labels.mask(whole, labels.str.partition(".")[0])  # a typed 1 beside pandas' 1.0
     for word in labels[labels.isin(PLACEHOLDERS)].unique():
         meaning = "a class. If it is none, add it to `missing`" if column.hasnans else "no label"
         warnings.warn(f"Took {word!r} as {meaning}.", stacklevel=1)

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from ..base.files import atomic
+from .files import atomic
 
 LEDGER = ".hswlm-written"
 
@@ -19,7 +19,8 @@ def is_ours(path: Path) -> bool:
     """Whether a file is as we wrote it."""
     path = path.expanduser().resolve()
     ledger = path.with_name(LEDGER)
-    return path.is_file() and ledger.is_file() and _entry(path) in ledger.read_bytes()
+    written = ledger.read_bytes() if ledger.is_file() and path.is_file() else b""
+    return ascii(path.name).encode() in written and _entry(path) in written
 
 
 def check_free(path: Path) -> None:
@@ -48,8 +49,8 @@ def writing(path: Path, overwrite: bool = False) -> Iterator[Path]:
         yield draft
         if not overwrite:
             check_free(path)
-            with (draft.parents[1] / LEDGER).open("ab") as ledger:
-                ledger.write(_entry(draft))
+        with (draft.parents[1] / LEDGER).open("ab") as ledger:
+            ledger.write(_entry(draft))
 
 
 def _entry(path: Path) -> bytes:
