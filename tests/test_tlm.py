@@ -124,6 +124,7 @@ def test_any_small_collection_gives_distributions(Model, rows):
         ({}, TEXTS, ["", " "] * 4, "no labels and no descriptions"),
         ({}, TEXTS, ["a", None] * 4, "two or more"),
         ({}, ["word"] * 2001, list(range(2001)), "at most 2,000"),
+        ({}, ["word"] * 101, list(range(101)), "identifiers"),
         ({}, TEXTS, LABELS[:3], "each of 8 texts, got 3"),
         ({}, TEXTS, np.eye(8), "one column"),
         ({}, TEXTS, ["a", 1] * 4, "all strings or all numbers"),

@@ -1,5 +1,7 @@
 """The equations of TLM and of its transductive rivals, which need no corpus."""
 
+from unittest.mock import patch
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -43,13 +45,14 @@ def test_em_never_lowers_the_posterior(seed, a, b):
     assert np.diff(heights).min() >= -1e-9
 
 
-@given(seeds, strengths, strengths, st.integers(0, 4))
-def test_the_fast_routes_equal_dense_em(seed, a, b, steps):
+@given(seeds, strengths, strengths, st.integers(0, 4), st.sampled_from([0, 50]))
+def test_the_fast_routes_equal_dense_em(seed, a, b, steps, few):
     n, p0_fc, p0_ct = problem(seed)
     p = priors = p0_fc.toarray(), p0_ct
     for _ in range(steps):
         p = latent.em_step(n, *p, *priors, a, b)
-    p_ft, p_ct = latent.map_em(n, p0_fc, p0_ct, a, b, steps)
+    with patch.object(latent, "_FEW_TOPICS", few):
+        p_ft, p_ct = latent.map_em(n, p0_fc, p0_ct, a, b, steps)
     np.testing.assert_allclose(p_ft, p[0] @ p[1])
     np.testing.assert_allclose(p_ct, p[1])
     np.testing.assert_allclose(p_ft.sum(axis=0), 1)

@@ -96,7 +96,8 @@ def _each_column(table: pd.DataFrame, change: Callable[[pd.Series], pd.Series]) 
 def _each(column: pd.Series, change: Callable[[object], object]) -> pd.Series:
     """Like ``map``, which would round whole numbers that stand beside a gap."""
     if column.dtype.kind == "f" and column.dtype.itemsize < 8:
-        return column.astype("str").astype(float)  # or 0.1 would be 0.10000000149
+        digits = column.to_numpy("float32", na_value=float("nan")).astype(str)
+        return pd.Series(digits.astype(float), column.index)  # or 0.1 would be 0.10000000149
     if column.dtype.kind == "f" or pd.api.types.is_datetime64_dtype(column):
         return column
     return pd.Series([change(cell) for cell in column.tolist()], column.index, dtype=object)

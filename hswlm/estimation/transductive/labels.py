@@ -44,6 +44,10 @@ def read_labels(labels: Any, descriptions: Any, documents: int) -> tuple[np.ndar
         if topic not in labelled and (near := spelt.get(str(topic).casefold())):
             raise ValueError(f"The description of {topic!r} should be named {near!r}, as labelled.")
     check_classes(topics, "labels, apart from blanks and -1")
+    if len(labelled) > max(100, 0.9 * documents):
+        raise ValueError(
+            f"Nearly all {documents:,} texts have a label of their own. Are these identifiers?"
+        )
     classes = np.array(sorted(topics), dtype=object if isinstance(topics[0], str) else None)
     y = np.zeros((documents, len(classes)))
     y[given.index, pd.Index(classes).get_indexer(given)] = 1

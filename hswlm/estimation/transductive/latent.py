@@ -12,6 +12,7 @@ from scipy import sparse
 from scipy.special import xlogy
 
 TINY = 1e-12  # stands in for a probability of zero, so that no one word can veto a topic
+_FEW_TOPICS = 50
 
 
 @dataclass(frozen=True)
@@ -113,9 +114,13 @@ def _first_step(
     p_ct = (b * p0_ct + n_ct) / (b + n_ct.sum(axis=0))
     weight = p_ct / (a + n_ct.sum(axis=1, keepdims=True))
     p_ft = a * (p0_fc @ weight)
-    for t in range(n.shape[1]):
-        seen = np.flatnonzero(n[:, t])
-        p_ft[seen] += ratio[seen, t, None] * (p0_fc[seen] @ (p0_ct[:, t, None] * weight))
+    if n.shape[1] <= _FEW_TOPICS:  # quick, but its cost grows with the square of the topics
+        for t in range(n.shape[1]):
+            seen = np.flatnonzero(n[:, t])
+            p_ft[seen] += ratio[seen, t, None] * (p0_fc[seen] @ (p0_ct[:, t, None] * weight))
+    else:
+        for seen in np.array_split(np.flatnonzero(n.any(axis=1)), 1 + len(n) // 500):
+            p_ft[seen] += (p0_fc[seen].toarray() * (ratio[seen] @ p0_ct.T)) @ weight
     return p_ft, p_ct
 
 
