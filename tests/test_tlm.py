@@ -212,6 +212,8 @@ def test_a_split_labels_every_topic_and_grows_with_the_share(topics, share, seed
 def test_only_hidden_labels_are_scored():
     found = score(list("aabb"), ["a", None, None, None], list("abbb"))
     assert found == pytest.approx({"micro_f1": 200 / 3, "macro_f1": 40})
+    found = score(list("aabb"), [None] * 4, ["a", "a", "b", ""])
+    assert found == pytest.approx({"micro_f1": 75, "macro_f1": 250 / 3})
 
 
 @pytest.fixture(scope="module")

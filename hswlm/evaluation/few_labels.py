@@ -82,9 +82,10 @@ def score(topics: Any, labels: Any, guesses: Any) -> dict[str, float]:
     if not hidden.any():
         raise ValueError("Every document is labelled, so none is left to score.")
     truth, guess = np.split(pd.factorize(np.r_[topics, guesses])[0], 2)
+    seen = np.intersect1d(truth, np.r_[truth[hidden], guess[hidden]])  # a blank guess is no topic
     return {
-        f"{average}_f1": 100 * f1_score(truth[hidden], guess[hidden], average=average)
-        for average in ("micro", "macro")
+        f"{average}_f1": 100 * f1_score(truth[hidden], guess[hidden], labels=of, average=average)
+        for average, of in [("micro", None), ("macro", seen)]
     }
 
 

@@ -2,6 +2,7 @@
 
 import sys
 import time
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,7 @@ import pyarrow.parquet as pq
 import hswlm
 from hswlm.counting.counts import links
 
-from .timing import HSWLM, header, process, row
+from .timing import HSWLM, header, process, row, seconds
 
 
 def tree(leaves, levels):
@@ -62,7 +63,13 @@ def main(arguments, folder):
     with pq.ParquetWriter(folder / "ten.parquet", pq.read_schema(many / "0.parquet")) as writer:
         for path in sorted(many.iterdir()):
             writer.write_table(pq.read_table(path))
-    del corpus, text
+    mixed = corpus.sample(frac=1, random_state=0)
+    header("`HSWLMClassifier.fit`, plain labels", "Seconds")
+    for some in mixed[:20_000], mixed[:200_000]:
+        fit_some = partial(hswlm.HSWLMClassifier().fit, some["text"], some["party"])
+        row(f"{len(some):,} speeches", seconds(fit_some))
+    print()
+    del corpus, text, mixed, some, fit_some
     pa.default_memory_pool().release_unused()
 
     header("Input", "Seconds", "Peak GB")
