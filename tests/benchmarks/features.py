@@ -28,9 +28,9 @@ def write_parlamint(corpus, folder):
     party = '<org xml:id="x" role="politicalParty"/>'
     for form in "tei", "plain":
         (folder / form).mkdir()
-    (folder / "tei/ParlaMint-DE.xml").write_text(f"<a>{party}{persons}</a>", "utf-8")
+    (folder / "tei/ParlaMint-XX.xml").write_text(f"<a>{party}{persons}</a>", "utf-8")
     for start in range(0, len(corpus), 200):
-        rows, name = corpus[start : start + 200], f"ParlaMint-DE_2010-{start}"
+        rows, name = corpus[start : start + 200], f"ParlaMint-XX_2010-{start}"
         texts = rows["text"].str.replace(r"[\x00-\x20]+", " ", regex=True)
         said = zip(rows["member"], texts, strict=True)
         speeches = "".join(f'<u who="#{people[m]}"><seg>{escape(t)}</seg></u>' for m, t in said)
