@@ -1,0 +1,60 @@
+"""Controls: labels such as the period, within which groups are compared."""
+
+import warnings
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ...base.frames import as_frame, is_blank
+from ...base.messages import counted
+from ...counting.counts import distinct_rows
+
+
+class ConfoundedError(ValueError):
+    """A control leaves no two nodes of a level to compare."""
+
+
+def as_controls(controls: Any, size: int) -> pd.DataFrame:
+    """Controls as a DataFrame of ``size`` rows, by position, in which a blank is missing."""
+    if controls is None:
+        return pd.DataFrame(index=range(size))
+    if isinstance(controls, str):
+        raise TypeError(f"Expected controls as a table, such as corpus[[{controls!r}]].")
+    if not hasattr(type(controls), "columns") and np.ndim(controls) == 1:
+        controls = {getattr(controls, "name", None) or "control": list(controls)}
+    frame = as_frame(controls).reset_index(drop=True)
+    if len(frame) != size:
+        raise ValueError(f"Expected a row of controls for each of {size} texts, got {len(frame)}.")
+    if frame.columns.has_duplicates:
+        raise ValueError(f"Expected controls with different names, got {list(frame.columns)}.")
+    return frame.apply(lambda column: column.mask(is_blank(column))) if frame.shape[1] else frame
+
+
+def controlled(controls: pd.DataFrame) -> np.ndarray:
+    """Which rows have every control. A warning tells of the others, which are no group."""
+    for name, missing in controls.isna().sum().items():
+        if missing == len(controls):
+            raise ValueError(f"The control {name!r} is empty.")
+        if missing:
+            warnings.warn(counted(f"Left out {{n}} rows (no {name}).", missing), stacklevel=3)
+    return controls.notna().all(axis=1).to_numpy()
+
+
+def check_separable(paths: pd.DataFrame, controls: pd.DataFrame) -> None:
+    """Refuse controls that never put two siblings of the last level of ``paths`` side by side."""
+    level, named = paths.columns[-1], paths.iloc[:, -1].notna().to_numpy()
+    paths, controls = paths[named].reset_index(drop=True), controls[named].reset_index(drop=True)
+
+    def compares(names: list[Any]) -> bool:
+        cell, cells = distinct_rows(pd.concat([paths.iloc[:, :-1], controls[names]], axis=1))
+        return len(pd.DataFrame({0: cell, 1: paths[level]}).drop_duplicates()) > len(cells)
+
+    if compares(list(controls)) or not compares([]):
+        return
+    names = [name for name in controls if not compares([name])][:1] or list(controls)
+    raise ConfoundedError(
+        f"The control {' with '.join(map(repr, names))} cannot be told apart from the level "
+        f"{level!r}: no {' and '.join(map(str, names))} has two values of {level!r} to compare. "
+        f"Leave {'it' if len(names) == 1 else 'one'} out of `controls`, or add texts that differ."
+    )
