@@ -13,6 +13,7 @@ from .counting.tokens import tokenize as tokenize
 from .estimation.hierarchical.classifier import HSWLMClassifier as HSWLMClassifier
 from .estimation.hierarchical.model import HSWLM as HSWLM
 from .estimation.hierarchical.parsimony import parsimonize as parsimonize
+from .estimation.hierarchical.robust import RobustHSWLM as RobustHSWLM
 from .estimation.hierarchical.storage import load as load
 from .estimation.hierarchical.storage import save as save
 from .estimation.transductive.graph_tlm import GraphTLM as GraphTLM

@@ -52,7 +52,7 @@ def read_corpus(source: Source, levels: Sequence[str] | None = None, **how: Any)
         return [without_gaps(frame, options.levels, report) for frame in frames]
 
     frames = list(chain.from_iterable(scan(source, options, collect, report)))
-    documents = _joined(frames, report).reset_index(drop=True).rename(columns=spellings(levels))
+    documents = joined(frames, report).reset_index(drop=True).rename(columns=spellings(levels))
     documents.attrs["left_out"] = report.table().to_dict("list")
     return documents
 
@@ -67,7 +67,7 @@ def read_rows(
     report, options = Report(), replace(Options.of(**how), keep_empty=True, keep_all=True)
     parts = scan(source, options, lambda frames, _: list(frames), report)
     numbered = {n: pd.concat(frames) for n, frames in enumerate(parts) if frames}
-    documents = _joined([pd.concat(numbered)] if numbered else [], report, labels)
+    documents = joined([pd.concat(numbered)] if numbered else [], report, labels)
     with open_parts(source, options, Report()) as unread:
         raw = [list(part(replace(options, raw=True), Report())) for part in unread]
     if len({tuple(frame.columns) for frames in raw for frame in frames}) > 1:
@@ -128,9 +128,10 @@ def _digest(
     return digest(iter(progress(frames, "Batches")), report), report
 
 
-def _joined(
+def joined(
     frames: list[pd.DataFrame], report: Report, labels: Sequence[str] | None = None
 ) -> pd.DataFrame:
+    """The batches as one table, with one spelling of each label. Tells the report."""
     if not any(map(len, frames)):
         raise ValueError(report.why_empty())
     for frame in frames:

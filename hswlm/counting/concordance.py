@@ -1,8 +1,9 @@
 """Finding the sentences that use a word."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 
+import numpy as np
 import pandas as pd
 import regex
 
@@ -20,7 +21,7 @@ _SENTENCE_END = regex.compile(
 def sentences(
     documents: pd.DataFrame, term: str, n: int | None = 10, tokenizer: Tokenizer | None = None
 ) -> pd.DataFrame:
-    """The first ``n`` sentences that hold a term (all, for ``None``), with their documents' labels.
+    """The first ``n`` sentences that hold a word or phrase (all, for ``None``), with labels.
 
     ``documents`` needs a ``text`` column. A sentence holds the term if counting finds it there.
     """
@@ -33,14 +34,21 @@ def sentences(
 
 def _search(texts: pd.Series, term: str, tokenizer: Tokenizer | None) -> Iterator[tuple[int, str]]:
     spellings = {term, normalize(term)}
+
+    def holds(tokens: Iterable[str]) -> bool:
+        line = "\0" + "\0".join(tokens) + "\0"
+        return any(f"\0{s}\0" in line or f"\0{s}\0".replace(" ", "\0") in line for s in spellings)
+
     for start in range(0, len(texts), 2000):
         counts = encode_new(texts.iloc[start : start + 2000], tokenizer).count()
-        uses = counts.matrix @ counts.terms.isin(spellings)
+        uses = counts.matrix @ counts.terms.isin(spellings) > 0
+        words = ({word, normalize(word)} for word in term.split(" "))
+        uses |= np.all([counts.matrix @ counts.terms.isin(word) for word in words], axis=0)
         for row in start + uses.nonzero()[0]:
             text = texts.iloc[row]
             if not isinstance(text, str):  # a token list has no sentences
-                yield row, " ".join(text)
+                yield from [(row, " ".join(text))] * holds(text)
                 continue
             for sentence in _SENTENCE_END.split(text):
-                if not spellings.isdisjoint((tokenizer or tokenize)(sentence)):
+                if holds((tokenizer or tokenize)(sentence)):
                     yield row, " ".join(sentence.split())

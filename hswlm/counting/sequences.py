@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property, reduce
 from typing import Any
 
 import numpy as np
@@ -15,14 +16,19 @@ from ..base.threads import in_threads, spans
 from .counts import Counts, add_rows, distinct_rows, links
 
 Recode = Callable[[np.ndarray, np.ndarray], np.ndarray]
+CAPITAL, STOP = 1, 2  # a word's marks: it has a capital letter; punctuation follows it
 
 
 @dataclass(frozen=True, repr=False)
 class Sequences:
-    """``words`` holds a list for each text, of positions in ``terms``."""
+    """``words`` holds a list for each text, of positions in ``terms``.
+
+    ``marks`` has the same shape, and keeps what names and phrases need of the spelling.
+    """
 
     words: pa.LargeListArray
     terms: pd.Index
+    marks: pa.LargeListArray | None = None
 
     def __len__(self) -> int:
         return len(self.words)
@@ -36,17 +42,28 @@ class Sequences:
 
     def __getitem__(self, which: Any) -> Sequences:
         """The texts picked by a mask, positions or a slice."""
-        return Sequences(self.words.take(np.atleast_1d(np.arange(len(self))[which])), self.terms)
+        at = np.atleast_1d(np.arange(len(self))[which])
+        return self._each(lambda lists: lists.take(at))
 
     def lengths(self) -> np.ndarray:
         """The number of words in each text."""
         return np.diff(self.words.offsets.to_numpy())
 
+    @cached_property
+    def uses(self) -> np.ndarray:
+        """How often each term is used."""
+        each = (np.bincount(self.flat(s)[0], minlength=len(self.terms)) for s in self.batches())
+        return reduce(np.add, each)
+
     def join(self, group: np.ndarray) -> Sequences:
         """One text for each group number: that group's texts, end to end."""
-        words = self.words.take(np.argsort(group, kind="stable")).flatten()
+        order = np.argsort(group, kind="stable")
         lengths = np.bincount(group, self.lengths()).astype(np.int64)
-        return Sequences(lists_of(words, lengths), self.terms)
+        return self._each(lambda lists: lists_of(lists.take(order).flatten(), lengths))
+
+    def _each(self, change: Callable[[pa.Array], pa.Array]) -> Sequences:
+        marks = None if self.marks is None else change(self.marks)
+        return Sequences(change(self.words), self.terms, marks)
 
     def count(self, by: pd.DataFrame | None = None) -> Counts:
         """Count words: one row for each text, or for each distinct row of ``by``."""
@@ -83,6 +100,15 @@ class Sequences:
         texts = self.words[span]
         starts = texts.offsets.to_numpy()
         return texts.flatten().to_numpy(), (starts - starts[0]).astype(np.int32)
+
+    def flat_marks(self, span: slice) -> np.ndarray:
+        """The marks of the words of ``flat``. The end of a text is a stop."""
+        ends = np.cumsum(self.words[span].value_lengths().to_numpy())
+        marks = np.zeros(ends[-1] if len(ends) else 0, np.uint8)
+        if self.marks is not None:
+            marks |= self.marks[span].flatten().to_numpy()
+        marks[ends[ends > 0] - 1] |= STOP
+        return marks
 
 
 def lists_of(values: Any, lengths: np.ndarray) -> pa.Array:

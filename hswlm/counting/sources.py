@@ -1,12 +1,15 @@
 """Counting a corpus straight from its files, a batch at a time."""
 
+import secrets
 from collections.abc import Sequence
 from functools import partial
 from itertools import chain
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from ..base.frames import is_blank
 from ..corpus.grids import Frames
 from ..corpus.levels import (
     default_levels,
@@ -23,7 +26,8 @@ from ..corpus.report import Report
 from ..corpus.sharing import shared
 from ..corpus.sources import Source
 from .counts import Counts
-from .text import Tokenizer, count
+from .lexicon import TEXT, Lexicon
+from .text import Tokenizer, count, encode
 
 
 def count_corpus(
@@ -40,8 +44,23 @@ def count_corpus(
     ``levels`` default to the corpus's own. Periods are pooled, unless ``period`` picks one or
     ``by_period`` keeps them apart in a column. Other arguments are those of ``read_corpus``.
     """
-    names, parted = spellings(levels), by_period or period is not None
-    counts, report = _count_all(source, list(names), parted, tokenizer, how)
+    return count_by(source, levels, ["period"] * by_period, period, tokenizer, None, how)
+
+
+def count_by(
+    source: Source,
+    levels: Sequence[str] | None,
+    controls: list[str],
+    period: str | None,
+    tokenizer: Tokenizer | None,
+    lexicon: Lexicon | None,
+    how: dict[str, Any],
+) -> Counts:
+    """``count_corpus``, with any columns kept apart, and with a lexicon's way of counting."""
+    names = spellings(levels)
+    parted = "period" in controls or period is not None
+    others = [name for name in controls if name != "period"]
+    counts, report = _count_all(source, list(names), others, parted, tokenizer, lexicon, how)
     levels = list(names) or default_levels(counts.rows)
     gaps = report_gaps(report, levels, parted)
     rows = without_gaps(counts.rows, levels, Report(), parted)
@@ -52,18 +71,24 @@ def count_corpus(
     rows = rows if period is None else rows[in_period(rows, period)]
     if len(rows) < len(counts):
         counts = counts[rows.index].prune(min_count=1)
-    counts = counts.group(list(dict.fromkeys(["period"] * by_period + levels)))
-    kept = {"period": "period"} if by_period else {}
-    return Counts(counts.matrix, counts.terms, counts.rows.rename(columns=names | kept))
+    counts = counts.group(list(dict.fromkeys(controls + levels + [TEXT] * (TEXT in rows))))
+    names |= {name: name for name in controls}
+    return Counts(counts.matrix, counts.terms, counts.rows.rename(columns=names))
 
 
 @shared
 def _count_all(
-    source: Source, levels: list[str], parted: bool, tokenizer: Tokenizer | None, how: dict
+    source: Source,
+    levels: list[str],
+    controls: list[str],
+    parted: bool,
+    tokenizer: Tokenizer | None,
+    lexicon: Lexicon | None,
+    how: dict,
 ) -> tuple[Counts, Report]:
     """Counts by every label that may be wanted, since only the whole corpus shows its levels."""
     report = Report()
-    digest = partial(_count_part, levels=levels, parted=parted, tokenizer=tokenizer)
+    digest = partial(_count_part, levels, controls, parted, tokenizer, lexicon)
     parts = chain.from_iterable(scan(source, Options.of(levels, **how), digest, report))
     if (first := next(parts, None)) is None:
         raise ValueError(report.why_empty())
@@ -73,15 +98,30 @@ def _count_all(
 
 
 def _count_part(
-    frames: Frames, report: Report, levels: list[str], parted: bool, tokenizer: Tokenizer | None
+    levels: list[str],
+    controls: list[str],
+    parted: bool,
+    tokenizer: Tokenizer | None,
+    lexicon: Lexicon | None,
+    frames: Frames,
+    report: Report,
 ) -> list[Counts]:
     def count_batch(frame: pd.DataFrame) -> Counts:
-        require_levels(frame, ["period"] * parted + levels)
+        require_levels(frame, ["period"] * parted + levels + controls)
+        for name in controls:
+            frame = report.drop(frame, is_blank(frame[name]), f"no {name}")
         path = levels or possible_levels(frame) or default_levels(frame)
-        path = [n for n in ("period", "speaker_id") if n in frame and n not in path] + path
+        path = [
+            n for n in ("period", "speaker_id", *controls) if n in frame and n not in path
+        ] + path
         see_shapes(frame, path, report)
         report.see_labels(frame.loc[:, frame.columns.isin([*path, "house"])])
-        return count(frame["text"], frame[path], tokenizer)
+        if lexicon is None:
+            return count(frame["text"], frame[path], tokenizer)
+        rows = frame[path]
+        if lexicon.each_text:  # batches are counted apart, so each draws its own range of numbers
+            rows = rows.assign(**{TEXT: secrets.randbits(62) + np.arange(len(rows))})
+        return lexicon.count(encode(frame["text"], tokenizer), rows)
 
     batches = map(count_batch, filter(len, frames))
     first = next(batches, None)

@@ -18,7 +18,7 @@ from ..base.messages import progress
 from ..base.threads import in_threads, spans
 from .cleaning import all_without_addresses, clean_all
 from .counts import Counts
-from .sequences import Sequences, lists_of
+from .sequences import CAPITAL, STOP, Sequences, lists_of
 from .tokens import WORD_OR_LINE_END, normalize, tokenize
 
 Tokenizer = Callable[[str], Iterable[str]]
@@ -38,7 +38,7 @@ def count(texts: Any, by: pd.DataFrame | None = None, tokenizer: Tokenizer | Non
     by = None if by is None else as_frame(by)
     if isinstance(texts, Counts):
         return texts if by is None else Counts(texts.matrix, texts.terms, by).group()
-    return encode(texts, tokenizer).count(by)
+    return _checked_sequences(texts, tokenizer, marked=False).count(by)
 
 
 def encode(texts: Any, tokenizer: Tokenizer | None = None) -> Sequences:
@@ -47,10 +47,14 @@ def encode(texts: Any, tokenizer: Tokenizer | None = None) -> Sequences:
     ``texts`` holds strings or token lists. A missing text has no words, and token lists are taken
     as they are.
     """
+    return _checked_sequences(texts, tokenizer, marked=True)
+
+
+def _checked_sequences(texts: Any, tokenizer: Tokenizer | None, marked: bool) -> Sequences:
     if isinstance(texts, Sequences):
         return texts
     column, kind = _column(texts, tokenizer)
-    sequences = _encode(column, kind)
+    sequences = _encode(column, kind, marked)
     if kind == _TEXT:
         _check_spaces(sequences)
     return sequences
@@ -76,15 +80,20 @@ def _check_spaces(texts: Sequences) -> None:
                 )
 
 
-def _encode(column: pd.Series, kind: pa.DataType) -> Sequences:
+def _encode(column: pd.Series, kind: pa.DataType, marked: bool = False) -> Sequences:
     cuts = _spans(column)
     work = in_threads(lambda span: _split(column.iloc[span], kind), cuts)
     batches, vocabularies = zip(*progress(work, "Reading words", len(cuts)), strict=True)
     pieces = pa.concat_arrays(vocabularies).dictionary_encode()
     words, terms = _words_of(pieces.dictionary, kind)
     ids = np.split(pieces.indices.to_numpy(), np.cumsum([len(v) for v in vocabularies]))
-    chunks = in_threads(lambda batch, own: _expand(batch, words.take(own)), batches, ids)
-    return Sequences(pa.concat_arrays(list(chunks)), terms)
+
+    def expanded(of_piece: pa.Array) -> pa.Array:
+        chunks = in_threads(lambda batch, own: _expand(batch, of_piece.take(own)), batches, ids)
+        return pa.concat_arrays(list(chunks))
+
+    marks = expanded(_marks_of(pieces.dictionary, words)) if marked else None
+    return Sequences(expanded(words), terms, marks)
 
 
 def _column(texts: Any, tokenizer: Tokenizer | None) -> tuple[pd.Series, pa.DataType]:
@@ -148,6 +157,19 @@ def _words_of(pieces: pa.Array, kind: pa.DataType) -> tuple[pa.Array, pd.Index]:
     number, terms = pd.factorize(pd.Series(tokens, dtype="str"), sort=True)
     lengths = np.bincount(piece, minlength=len(pieces))
     return lists_of(number.astype(np.int32), lengths), terms.rename("term")
+
+
+def _marks_of(pieces: pa.Array, words: pa.Array) -> pa.Array:
+    """For each piece, the marks of its words."""
+    lengths = words.value_lengths().to_numpy()
+    capital, stop, inner = (
+        pc.match_substring_regex(pieces, sign).to_numpy(zero_copy_only=False)
+        for sign in (r"\p{Lu}", r"[^\pL\pN\pM'’-]$", r"[\pL\pN][.,;:!?—–…]+[\pL\pN]")
+    )
+    marks = (CAPITAL * capital + STOP * (inner & (lengths > 1))).astype(np.uint8).repeat(lengths)
+    last = lengths.cumsum()[lengths > 0] - 1
+    marks[last] = (CAPITAL * capital + STOP * stop)[lengths > 0]
+    return lists_of(marks, lengths)
 
 
 def _tokens_of(pieces: pa.Array) -> tuple[pa.Array, np.ndarray]:

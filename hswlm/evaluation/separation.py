@@ -6,10 +6,10 @@ from scipy import sparse
 
 from ..counting.counts import links
 from ..estimation.hierarchical import rows
-from ..estimation.hierarchical.model import HSWLM
+from ..estimation.hierarchical.fitted import Hierarchy
 
 
-def separation(model: HSWLM) -> pd.DataFrame:
+def separation(model: Hierarchy) -> pd.DataFrame:
     """How far each node's model is from the mean model of its siblings, ancestors and descendants.
 
     The measure is total variation, 1 − Σ min(p, q): 0 for equal models, 1 if they share no term.
@@ -18,8 +18,7 @@ def separation(model: HSWLM) -> pd.DataFrame:
     """
     tree, theta = model.tree_, model.models_
     size = len(tree.nodes)
-    parent = np.concatenate([p + tree.starts[d] for d, p in enumerate(tree.parents[1:])] + [[]])
-    children = links(parent, np.arange(1, size), (size, size))
+    children = links(tree.up[1:], np.arange(1, size), (size, size))
     descendants = generation = children
     while (generation := generation @ children).nnz:
         descendants = descendants + generation
@@ -28,7 +27,7 @@ def separation(model: HSWLM) -> pd.DataFrame:
     def sums(relatives: sparse.csr_array, row: np.ndarray | None = None) -> np.ndarray:
         return rows.look_up((relatives @ theta).sorted_indices(), theta, row)
 
-    above, up = np.zeros(theta.nnz), np.append(-1, parent).astype(int)
+    above, up = np.zeros(theta.nnz), tree.up
     ancestor = up
     while (ancestor >= 0).any():  # one generation at a time, so the root is never copied to all
         above += rows.look_up(theta, theta, ancestor.clip(0)) * rows.spread(theta, ancestor >= 0)

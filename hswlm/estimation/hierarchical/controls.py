@@ -41,6 +41,31 @@ def controlled(controls: pd.DataFrame) -> np.ndarray:
     return controls.notna().all(axis=1).to_numpy()
 
 
+def default_controls(rows: pd.DataFrame, levels: list[str]) -> list[str]:
+    """The period, if there are several and it can be told apart from the levels."""
+    if "period" not in rows or "period" in levels or rows["period"].nunique() < 2:
+        return []
+    dated = rows[[*levels, "period"]].dropna(subset="period").drop_duplicates()
+    try:
+        check_design(dated[levels], dated[["period"]])
+    except ConfoundedError:
+        note = "No period has two groups to compare, so a group's words may just be its period's."
+        warnings.warn(note, stacklevel=2)
+        return []
+    return ["period"]
+
+
+def check_design(paths: pd.DataFrame, controls: pd.DataFrame) -> None:
+    """Refuse controls that hide a level. The lowest of several may be hidden: it has no groups."""
+    for name in set(paths).intersection(controls):
+        raise ConfoundedError(
+            f"The control {name!r} cannot be told apart from the level {name!r}. Leave it out of "
+            "`controls`, or of `levels`."
+        )
+    for depth in range(1, max(paths.shape[1], 2)) if controls.shape[1] else []:
+        check_separable(paths.iloc[:, :depth], controls)
+
+
 def check_separable(paths: pd.DataFrame, controls: pd.DataFrame) -> None:
     """Refuse controls that never put two siblings of the last level of ``paths`` side by side."""
     level, named = paths.columns[-1], paths.iloc[:, -1].notna().to_numpy()

@@ -1,7 +1,7 @@
 """The HSWLM estimator."""
 
 import warnings
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from functools import partial
 from itertools import chain
 from numbers import Integral, Real
@@ -10,20 +10,17 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from sklearn.base import BaseEstimator
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_is_fitted, check_scalar
 
-from ...base.frames import as_frame
 from ...base.messages import progress, suggest
-from ...counting.concordance import sentences
-from ...counting.counts import Counts, distinct_rows, require_columns
+from ...counting.counts import Counts, add_rows, distinct_rows
 from ...counting.text import Tokenizer, count
-from ...counting.tokens import normalize
 from ..settings import settings_of
 from . import parsimony, rows
+from .fitted import Hierarchy
 from .stages import Solver, Step, generalize, specify
-from .tree import Tree, check_paths, placed
+from .tree import Tree, check_paths, placed, speaker_level
 
 MAX_ROUNDS = 200
 _STAGES = {
@@ -34,7 +31,7 @@ _STAGES = {
 }
 
 
-class HSWLM(BaseEstimator):
+class HSWLM(Hierarchy):
     """A small language model for each node of a hierarchy.
 
     Parameters
@@ -103,22 +100,6 @@ class HSWLM(BaseEstimator):
         self.models_, self.changes_ = self._estimate(lambda round_, step: None)
         return self
 
-    @property
-    def nodes_(self) -> pd.DataFrame:
-        return self.tree_.nodes
-
-    def __getitem__(self, node: Any) -> pd.Series:
-        """A node's model: term to probability, descending. ``model[()]`` is the root's."""
-        check_is_fitted(self)
-        model = self.models_[[self.tree_.find(node)]]
-        series = pd.Series(model.data, self.terms_[model.indices], name="probability")
-        return series.sort_values(ascending=False, kind="stable")
-
-    def __iter__(self) -> Iterator[tuple[Any, ...]]:
-        """The nodes' paths, from the root down."""
-        check_is_fitted(self)
-        return iter(self.tree_.paths)
-
     def top_terms(self, n: int | None = 20, levels: Iterable[str] | None = None) -> pd.DataFrame:
         """Each node's ``n`` likeliest terms (all, for ``None``), with their raw counts.
 
@@ -127,8 +108,7 @@ class HSWLM(BaseEstimator):
         check_is_fitted(self)
         top = self.models_
         if levels is not None:
-            wanted = np.isin(self.tree_.depth, [self.tree_.depth_of(level) for level in levels])
-            top = rows.refill(top, top.data * rows.spread(top, wanted))
+            top = rows.refill(top, top.data * rows.spread(top, self._of_levels(levels)))
         top = top if n is None else rows.largest(top, n)
         node = rows.spread(top, np.arange(top.shape[0]))
         order = np.lexsort((-top.data, node))
@@ -145,26 +125,21 @@ class HSWLM(BaseEstimator):
     def evidence(self, node: Any, speaker: str | None = None) -> pd.DataFrame:
         """Every term that a node uses: its probability, raw count and number of speakers.
 
-        Speakers are the nodes of the level ``speaker`` (by default the lowest) at or below it.
+        Speakers are the names in the level ``speaker``, wherever they appear below the node. By
+        default that is ``member``, or else the level below the node.
         """
-        model, number = self[node], self.tree_.find(node)
-        used = self.counts_[[number]]
-        speakers = self.counts_[self.tree_.below(number, speaker or self.tree_.levels[-1])]
+        tree, model, number = self.tree_, self[node], self.tree_.find(node)
+        level = speaker_level(tree.levels, speaker)
+        level = level or tree.levels[min(tree.depth[number], len(tree.levels) - 1)]
+        used, below = self.counts_[[number]], tree.below(number, level)
+        person, names = pd.factorize(tree.nodes[level].iloc[below])
+        speakers = add_rows(self.counts_[below], person, len(names))
         table = pd.DataFrame(index=self.terms_[used.indices]).assign(
             probability=lambda table: model.reindex(table.index, fill_value=0.0),
             count=used.data,
             speakers=(speakers > 0).sum(axis=0)[used.indices],
         )
         return table.sort_values(["probability", "count"], ascending=False, kind="stable")
-
-    def sentences(
-        self, node: Any, term: str, documents: pd.DataFrame, n: int | None = 10
-    ) -> pd.DataFrame:
-        """Sentences in which a node uses a term, from a table with the levels and a ``text``."""
-        path, documents = self.tree_.paths[self.tree_.find(node)], as_frame(documents)
-        labels = require_columns(documents, self.tree_.levels[: len(path)])
-        tokenizer = getattr(self.settings_, "tokenizer", self.tokenizer)  # a loaded model has none
-        return sentences(documents[(labels == list(path)).all(axis=1)], term, n, tokenizer)
 
     def trace(self, node: Any, term: str) -> pd.DataFrame:
         """A term's probability in a node's model after each step, and what became of it."""
@@ -192,16 +167,6 @@ class HSWLM(BaseEstimator):
         self._estimate(watch)
         columns = ["round", "stage", "against", "background", "probability", "fate"]
         return pd.DataFrame(steps, columns=columns)
-
-    def _column(self, term: str) -> int:
-        for spelling in term, normalize(term):
-            if spelling in self.terms_:
-                return int(self.terms_.get_loc(spelling))
-        alike = self.terms_[self.terms_.str.startswith(normalize(term)[:2])]
-        hint = suggest(term, alike) if len(alike) else ""
-        raise KeyError(
-            f"{term!r} is not in the vocabulary: no text has it, or it was dropped. {hint}"
-        )
 
     def _estimate(
         self, watch: Callable[[int, Step], None]

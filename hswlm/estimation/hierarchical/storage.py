@@ -4,6 +4,7 @@ import json
 import os
 import zlib
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,16 +14,22 @@ from scipy import sparse
 from sklearn.utils.validation import check_is_fitted
 
 from ...base.files import atomic
-from ...counting.counts import distinct_rows
+from ...counting.counts import Counts, distinct_rows
+from ...counting.lexicon import Lexicon
+from ...counting.tally import Tally
 from ..settings import settings_of
 from . import rows
+from .families import Families
 from .model import HSWLM
+from .placement import EVIDENCE, REASONS
+from .robust import RobustHSWLM
 from .tree import Tree
 
-VERSION = 1
+VERSION = 2
+_LEXICON = ["phrases", "names", "capitalised"]
 
 
-def save(model: HSWLM, path: str | os.PathLike[str]) -> None:
+def save(model: HSWLM | RobustHSWLM, path: str | os.PathLike[str]) -> None:
     """Write a model, atomically. The only file that it will replace is another saved model.
 
     A custom tokenizer is code, so it is not saved: set it again after loading.
@@ -34,36 +41,21 @@ def save(model: HSWLM, path: str | os.PathLike[str]) -> None:
             _header(pq.read_schema(path))
         except (ValueError, OSError, KeyError) as error:
             raise FileExistsError(f"{path} is not a saved model, so it is left alone.") from error
-    counts, nodes = model.counts_, model.nodes_
-    entries = pd.DataFrame(
-        {
-            "term": model.terms_[counts.indices],
-            "count": pd.array(counts.data),
-            "probability": rows.look_up(model.models_, counts),
-        }
-    )
-    entries.index = rows.spread(counts, np.arange(len(nodes)))
-    table = nodes.rename(columns=str).join(entries)  # a node without words keeps one row
     settings = vars(model.settings_) | {"tokenizer": None}
     if settings["stop_words"] is not None:
         settings["stop_words"] = sorted(settings["stop_words"])
-    header = {
-        "version": VERSION,
-        "levels": model.tree_.levels,
-        "settings": settings,
-        "changes": model.changes_.to_dict("list"),
-    }
     try:
-        arrow = pa.Table.from_pandas(table, preserve_index=False)
+        arrow, own = _robust_table(model) if isinstance(model, RobustHSWLM) else _paper_table(model)
     except pa.ArrowException as error:
         raise ValueError(f"A level mixes kinds of label; make them all text. {error}") from error
+    header = {"version": VERSION, "levels": model.tree_.levels, "settings": settings} | own
     text = json.dumps(header, default=lambda number: number.item()).encode()
     arrow = arrow.replace_schema_metadata({"hswlm": text, "hswlm_crc32": str(zlib.crc32(text))})
     with atomic(path) as draft:
         pq.write_table(arrow, draft, write_page_checksum=True)
 
 
-def load(path: str | os.PathLike[str]) -> HSWLM:
+def load(path: str | os.PathLike[str]) -> Any:
     """Read a model that ``save`` wrote."""
     with Path(path).expanduser().open("rb") as file:
         try:
@@ -73,7 +65,10 @@ def load(path: str | os.PathLike[str]) -> HSWLM:
                 metadata = arrow.schema.metadata
                 if zlib.crc32(metadata[b"hswlm"]) != int(metadata[b"hswlm_crc32"]):
                     raise ValueError("its header fails the checksum.")
-                return _model(arrow, header)
+                robust = header.get("model") == "RobustHSWLM"
+                model = (_robust_model if robust else _paper_model)(arrow, header)
+                del model.settings_.tokenizer
+                return model
         except (ValueError, OSError, KeyError, TypeError, pa.ArrowException) as error:
             raise ValueError(f"{path} is damaged, or is not a saved model: {error}") from error
     raise ValueError(
@@ -88,13 +83,33 @@ def _header(schema: pa.Schema) -> dict:
     return json.loads(schema.metadata[b"hswlm"])
 
 
-def _model(arrow: pa.Table, header: dict) -> HSWLM:
-    levels = header["levels"]
-    labels = arrow.select(range(len(levels))).to_pandas(integer_object_nulls=True)
-    path, paths = distinct_rows(labels.set_axis(levels, axis=1))
+def _arrow(frame: pd.DataFrame) -> pa.Table:
+    return pa.Table.from_pandas(frame.rename(columns=str), preserve_index=False)
+
+
+def _labels(arrow: pa.Table, names: list[Any]) -> pd.DataFrame:
+    labels = arrow.select(range(len(names))).to_pandas(integer_object_nulls=True)
+    return labels.set_axis(names, axis=1)
+
+
+def _paper_table(model: HSWLM) -> tuple[pa.Table, dict]:
+    counts, nodes = model.counts_, model.nodes_
+    entries = pd.DataFrame(
+        {
+            "term": model.terms_[counts.indices],
+            "count": pd.array(counts.data),
+            "probability": rows.look_up(model.models_, counts),
+        }
+    )
+    entries.index = rows.spread(counts, np.arange(len(nodes)))
+    table = nodes.rename(columns=str).join(entries)  # a node without words keeps one row
+    return _arrow(table), {"model": "HSWLM", "changes": model.changes_.to_dict("list")}
+
+
+def _paper_model(arrow: pa.Table, header: dict) -> HSWLM:
+    path, paths = distinct_rows(_labels(arrow, header["levels"]))
     model = HSWLM(**header["settings"])
     model.tree_, model.settings_ = Tree(paths), settings_of(model)
-    del model.settings_.tokenizer
     used = arrow["term"].is_valid()
     entries = arrow.select(["term", "count", "probability"]).filter(used).to_pandas()
     column, terms = pd.factorize(entries["term"], sort=True)
@@ -106,3 +121,45 @@ def _model(arrow: pa.Table, header: dict) -> HSWLM:
     model.models_.eliminate_zeros()
     model.changes_ = pd.DataFrame(header["changes"])
     return model
+
+
+def _robust_table(model: RobustHSWLM) -> tuple[pa.Table, dict]:
+    """The lists, and under them the tally from which the other evidence is worked out."""
+    tally, listed, terms = model.families_.tally, model.listed_, pa.array(model.terms_)
+    lists = (
+        model.nodes_.iloc[listed["node"]].reset_index(drop=True).join(listed.drop(columns="node"))
+    )
+    lists = lists.assign(term=model.terms_[listed["term"]], reason=listed["reason"].astype("str"))
+    uses, names = tally.counts.matrix, list(dict.fromkeys([*tally.levels, *tally.counts.rows]))
+    labels = _arrow(tally.counts.rows[names].assign(words=tally.words))
+    entries = labels.take(rows.spread(uses, np.arange(len(labels))))
+    values = {"term": terms.take(uses.indices), "count": uses.data, "texts": tally.texts.data}
+    entries = pa.table([*entries.columns, *values.values()], [*entries.column_names, *values])
+    blocks = [labels[:0], _arrow(lists), labels, entries]  # the first sets the order of the columns
+    own = {"model": "RobustHSWLM", "labels": names, "controls": tally.controls}
+    lexicon = {name: getattr(tally.lexicon, name).tolist() for name in _LEXICON}
+    return pa.concat_tables(blocks, promote_options="permissive"), own | lexicon
+
+
+def _robust_model(arrow: pa.Table, header: dict) -> RobustHSWLM:
+    lists, below = arrow[: arrow["words"].null_count], arrow[arrow["words"].null_count :]
+    size = below["term"].null_count  # each row of the tally stands once without a term
+    row, labels = distinct_rows(_labels(below, header["labels"]))
+    column, terms = pd.factorize(below["term"][size:].to_pandas(), sort=True)
+    uses, texts = (
+        sparse.csr_array((below[name][size:].to_numpy(), (row[size:], column)), (size, len(terms)))
+        for name in ("count", "texts")
+    )
+    words = below["words"][:size].to_numpy()[np.argsort(row[:size])]
+    lexicon = Lexicon.of(*(header[name] for name in _LEXICON))
+    model = RobustHSWLM(**header["settings"])
+    tally = Tally(Counts(uses, terms, labels), texts, words, lexicon, header["controls"])
+    families = Families(tally, model.speaker)
+    path, paths = distinct_rows(_labels(lists, header["levels"]))
+    node = [
+        families.tree.numbers[tuple(pd.Series(path).dropna())] for path in paths.to_numpy(object)
+    ]
+    listed = lists.select(["term", "probability", *EVIDENCE, "reason"]).to_pandas()
+    listed.insert(0, "node", np.array(node, int)[path])
+    listed["term"] = terms.get_indexer(listed["term"])
+    return model._hold(families, listed.astype({"reason": REASONS}))

@@ -10,9 +10,11 @@ from scipy.sparse import csr_array, vstack
 from ...base.frames import as_frame, is_blank
 from ...base.messages import suggest
 from ...corpus.levels import in_hierarchy
+from ...corpus.options import OTHER_NAMES, column_key
 from ...counting.counts import add_rows, require_columns
 
 MAX_DEPTH = 200
+_SPEAKERS = ["member", *OTHER_NAMES["member"]]
 _RESULT_COLUMNS = {"term", "probability", "count"}
 
 
@@ -90,6 +92,12 @@ class Tree:
         return layers
 
     @cached_property
+    def up(self) -> np.ndarray:
+        """Every node's parent; the root's is -1."""
+        below = (parents + self.starts[d] for d, parents in enumerate(self.parents[1:]))
+        return np.concatenate([[-1], *below])
+
+    @cached_property
     def paths(self) -> list[tuple[Any, ...]]:
         """Every node's path; the root's is ``()``."""
         rows = self.nodes.to_numpy(object).tolist()
@@ -122,6 +130,17 @@ def check_paths(paths: Any) -> pd.DataFrame:
     if taken := _RESULT_COLUMNS.intersection(paths.columns):
         raise ValueError(f"Results have a column {taken.pop()!r}: give that level another name.")
     return paths.apply(_labels)
+
+
+def speaker_level(levels: list[Any], speaker: str | None = None) -> Any:
+    """The level that holds the speakers: the one named, or else ``member`` if there is one."""
+    names = _SPEAKERS if speaker is None else [column_key(speaker)]
+    level = next((level for level in levels if column_key(level) in names), None)
+    if level is None and speaker is not None:
+        raise ValueError(
+            f"`speaker` must be a level, and {speaker!r} is none. {suggest(speaker, levels)}"
+        )
+    return level
 
 
 def placed(paths: pd.DataFrame) -> np.ndarray:

@@ -1,0 +1,114 @@
+"""From texts or files to the tally that RobustHSWLM tests."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ...corpus.levels import default_levels, in_hierarchy, require_levels
+from ...corpus.options import Options, column_key, spellings
+from ...corpus.sampling import read_sample
+from ...corpus.sources import Source
+from ...counting.counts import Counts, require_columns
+from ...counting.lexicon import TEXT, Lexicon
+from ...counting.sequences import Sequences
+from ...counting.sources import count_by
+from ...counting.tally import Tally
+from ...counting.text import encode
+from .controls import as_controls, check_design, controlled, default_controls
+from .placement import COLUMNS
+from .tree import check_paths, placed, speaker_level
+
+
+def tally_texts(settings: SimpleNamespace, texts: Any, paths: Any, controls: Any) -> Tally:
+    """See ``RobustHSWLM.fit``."""
+    if paths is None:
+        if not isinstance(texts, Counts):
+            raise TypeError("Expected paths: a DataFrame with a row a text and a column a level.")
+        if isinstance(controls, str | list | tuple):
+            controls = require_columns(texts.rows, controls)
+        controls = as_controls(controls, len(texts))
+        paths = texts.rows.drop(columns=controls.columns, errors="ignore")
+    paths = check_paths(paths)
+    controls = as_controls(controls, len(paths))
+    usable = placed(paths) & controlled(controls)
+    _check(settings, paths[usable], controls[usable])
+    texts = texts if isinstance(texts, Counts) else encode(texts, settings.tokenizer)
+    if len(paths) != len(texts):
+        raise ValueError(
+            f"Expected a row of labels for each of {len(texts)} texts, got {len(paths)}."
+        )
+    if not usable.all():
+        texts, paths, controls = texts[usable], paths[usable], controls[usable]
+    lexicon, rows = _lexicon(settings, texts, paths, paths), pd.concat([paths, controls], axis=1)
+    if lexicon.each_text:
+        rows[TEXT] = np.arange(len(rows))
+    if isinstance(texts, Counts):
+        return Tally.of_rows(Counts(texts.matrix, texts.terms, rows), lexicon, controls)
+    return Tally.unpack(lexicon.count(texts, rows), lexicon, controls)
+
+
+def tally_corpus(
+    settings: SimpleNamespace,
+    source: Source,
+    levels: Sequence[str] | None,
+    controls: Sequence[str] | None,
+    period: str | None,
+    how: dict[str, Any],
+) -> Tally:
+    """See ``RobustHSWLM.count_corpus``."""
+    names, kept = spellings(levels), list(spellings(controls))
+    sample, everyone = read_sample(source, Options.of(levels, **how), [*names, *kept, "period"])
+    whole, everyone = everyone is None, sample if everyone is None else everyone
+    path = list(names) or default_levels(everyone)
+    require_levels(everyone, path + kept)
+    if controls is None and period is None:
+        kept = default_controls(everyone, path)
+    if whole:
+        sample = in_hierarchy(sample, path, period)
+        tally = tally_texts(settings, sample["text"], sample[path], sample[kept])
+    else:
+        _check(settings, everyone[path], everyone[kept])
+        texts = encode(sample.pop("text"), settings.tokenizer)
+        lexicon = _lexicon(settings, texts, sample[path], everyone[path])
+        del texts, sample
+        counts = count_by(source, path, kept, period, settings.tokenizer, lexicon, how)
+        tally = Tally.unpack(counts, lexicon, kept)
+    names |= spellings(controls)
+    counts = Counts(
+        tally.counts.matrix, tally.counts.terms, tally.counts.rows.rename(columns=names)
+    )
+    return replace(tally, counts=counts, controls=[names.get(name, name) for name in kept])
+
+
+def _check(settings: SimpleNamespace, paths: pd.DataFrame, controls: pd.DataFrame) -> None:
+    if taken := {*COLUMNS, TEXT, "node", "words"}.intersection([*paths, *controls]):
+        raise ValueError(f"Results have a column {taken.pop()!r}: give yours another name.")
+    if paths.empty:
+        raise ValueError("No text is left that has a path and every control.")
+    speaker_level(list(paths), settings.speaker)
+    check_design(paths, controls)
+
+
+def _lexicon(
+    settings: SimpleNamespace,
+    texts: Sequences | Counts,
+    paths: pd.DataFrame,
+    everyone: pd.DataFrame,
+) -> Lexicon:
+    """Learnt from some texts and their paths, for the speakers and parties of ``everyone``."""
+    speaker = speaker_level(list(paths), settings.speaker)
+    party = next((name for name in paths if column_key(name) == "party"), paths.columns[0])
+    named = speaker is not None and settings.mask_names
+    lexicon = Lexicon.learn(
+        texts,
+        paths[[paths.columns[-1] if speaker is None else speaker]],
+        everyone[speaker].dropna().unique() if named else [],
+        everyone[party].dropna().unique() if settings.mask_parties else [],
+        settings.phrases,
+        settings.tokenizer,
+    )
+    return replace(lexicon, each_text=speaker is None)

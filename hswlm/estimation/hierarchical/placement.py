@@ -1,0 +1,154 @@
+"""From the evidence to lists: each term at one level, and a phrase or its words but not both."""
+
+from collections.abc import Iterator
+from itertools import chain
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .siblings import FEWEST, FOLD
+from .tree import Tree
+
+ALONE = "no sibling to compare with"
+FEW_SPEAKERS = f"used by under {FEWEST} speakers"
+FEW_TEXTS = f"used in under {FEWEST} texts"
+SELDOM = f"under {FOLD} times the others' rate"
+ONE_SPEAKER = "mostly one speaker's"
+PARTIAL = "not shared by all its parts"
+CHANCE = "could be chance"
+ELSEWHERE = "belongs to another level"
+OVERLAP = "overlaps a listed term"
+MINORITY = "not used by most speakers"
+DISPLACED = [ELSEWHERE, OVERLAP]
+# The checks in their order, each with the reasons that it can give.
+CHECKS = {
+    "siblings": [ALONE],
+    "speakers": [FEW_SPEAKERS, FEW_TEXTS, MINORITY],
+    "rate": [SELDOM],
+    "top speaker": [ONE_SPEAKER],
+    "parts": [PARTIAL],
+    "chance": [CHANCE],
+    "level": [ELSEWHERE],
+    "phrases": [OVERLAP],
+}
+REASONS = pd.CategoricalDtype(["", *chain(*CHECKS.values())])
+EVIDENCE = "count speakers texts top_share rate others_rate ratio ratio_low ratio_high q".split()  # noqa: SIM905
+COLUMNS = ["term", "probability", *EVIDENCE, "tentative", "reason"]
+
+
+def reasons(failures: dict[str, Any]) -> pd.Categorical:
+    """Each row's first failure, or a blank."""
+    codes = np.select(list(failures.values()), REASONS.categories.get_indexer(list(failures)), 0)
+    return pd.Categorical.from_codes(codes, dtype=REASONS)
+
+
+def judge(evidence: pd.DataFrame, fdr: float, by_texts: bool) -> pd.DataFrame:
+    """Add why each term is not established (blank if it is), and its weight.
+
+    A term that speakers or texts support weighs more the surer, the more distinctive and the more
+    widely used it is. Any other comes after those, by a score that takes each use for evidence.
+    """
+    e = evidence
+    failures = {
+        ALONE: ~e.pop("compared"),
+        FEW_TEXTS if by_texts else FEW_SPEAKERS: ~e.pop("enough"),
+        SELDOM: ~e.pop("often"),
+        ONE_SPEAKER: ~e.pop("spread"),
+        PARTIAL: ~e.pop("everywhere"),
+        CHANCE: e["q"] > fdr,
+    }
+    reason = reasons(failures)
+    supported = (reason == "") | ((e["z"] > 2) & ~failures[ONE_SPEAKER] & ~failures[PARTIAL])
+    tested = e.pop("z").clip(0.1) * np.log(e["ratio_low"]).clip(0.05, 1) * np.cbrt(e["speakers"])
+    lift, count = np.log(e["ratio"].clip(1)), e["count"].astype(float)
+    rough = np.sqrt((count * (lift - 1 + np.exp(-lift))).clip(0)) * lift.clip(0, 2)
+    return e.assign(
+        reason=reason,
+        weight=tested.where(
+            supported, -1 / (1 + rough) - (failures[PARTIAL] | failures[SELDOM]) - (e["count"] < 2)
+        ),
+    )
+
+
+def best(table: pd.DataFrame, tentative: int) -> pd.DataFrame:
+    """Each node's established terms and its best other ones, in that order."""
+    later = (table["reason"] != "").to_numpy()
+    order = np.lexsort((table["term"], -table["weight"], later, table["node"]))
+    run = 2 * table["node"].to_numpy()[order] + later[order]
+    rank = np.arange(len(run)) - run.searchsorted(run)
+    return table.iloc[order[~later[order] | (rank < tentative)]]
+
+
+def one_level(table: pd.DataFrame, tree: Tree, groups: int) -> pd.DataFrame:
+    """Leave each term to one node on any path down the tree.
+
+    That is the highest node that established it, unless a group below it, at a depth of at most
+    ``groups``, stands out more from its siblings. The root gives way to any group, and to a speaker
+    who surely uses the term three times as often as the others do.
+    """
+    node, term, low = (table[name].to_numpy() for name in ("node", "term", "ratio_low"))
+    held, width = (table["reason"] == "").to_numpy(), term.max(initial=0) + 1
+    holders = pd.Index(node[held] * width + term[held])
+    pairs, above = [], node
+    while (above := tree.up[above].clip(0)).any():
+        found = holders.get_indexer(above * width + term)
+        below = np.flatnonzero((found >= 0) & (above > 0))
+        pairs.append((below, np.flatnonzero(held)[found[below]]))
+    taken = np.isin(term, term[held & (node > 0) & ((tree.depth[node] <= groups) | (low >= 3))])
+    lost = np.where(node == 0, taken, ~taken & np.isin(term, term[held & (node == 0)]))
+    for below, over in pairs:
+        lost[over[held[below] & (tree.depth[node[below]] <= groups) & (low[below] > low[over])]] = (
+            True
+        )
+    for below, over in reversed(pairs):
+        lost[below[~lost[over]]] = True
+    return table.assign(reason=table["reason"].mask(lost, ELSEWHERE))
+
+
+def no_fragments(table: pd.DataFrame, terms: pd.Index, phrases: pd.Index) -> pd.DataFrame:
+    """Of a phrase and its fragments in one list, keep one side.
+
+    The phrase wins if it supplies two thirds of one fragment's excess over the others' rate, and a
+    quarter of every one's.
+    A tentative term never displaces an established one.
+    """
+    spelt = pd.DataFrame(
+        [(phrase, part) for phrase in phrases for part in _fragments(phrase.split(" "))],
+        columns=["term", "part"],
+    )
+    inside = pd.DataFrame({name: terms.get_indexer(spelt[name]) for name in spelt})
+    listed = pd.DataFrame(
+        {
+            "node": table["node"],
+            "term": table["term"],
+            "row": np.arange(len(table)),
+            "held": table["reason"] == "",
+            "excess": table["rate"] - table["others_rate"],
+        }
+    )[table["reason"] != ELSEWHERE]
+    pairs = listed.merge(inside).merge(
+        listed.rename(columns={"term": "part"}), on=["node", "part"], suffixes=("", "_part")
+    )
+    level = pairs[pairs["held"] == pairs["held_part"]]
+    share = (level["excess"] / level["excess_part"]).groupby(level["row"]).agg(["min", "max"])
+    minor = share.index[(share["max"] < 2 / 3) | (share["min"] < 1 / 4)]
+    beaten = [*minor, *pairs["row"][pairs["held"] < pairs["held_part"]]]
+    lost = np.isin(np.arange(len(table)), [*beaten, *pairs["row_part"][~pairs["row"].isin(beaten)]])
+    return table.assign(reason=table["reason"].mask(lost, OVERLAP))
+
+
+def finished(table: pd.DataFrame, tentative: int) -> pd.DataFrame:
+    """The lists in their order, with probabilities. Displaced terms follow, for ``evidence``."""
+    displaced = table["reason"].isin(DISPLACED)
+    table = pd.concat([best(table[~displaced], tentative), table[displaced & (table["q"] < 1)]])
+    table = table.sort_values("node", kind="stable", ignore_index=True)
+    weight = table.pop("weight").where(table["reason"] == "", 0.0)
+    table["probability"] = (weight / weight.groupby(table["node"]).transform("sum")).fillna(0.0)
+    return table.reindex(columns=["node", "term", "probability", *EVIDENCE, "reason"])
+
+
+def _fragments(words: list[str]) -> Iterator[str]:
+    for size in range(1, len(words)):
+        for start in range(len(words) - size + 1):
+            yield " ".join(words[start : start + size])
