@@ -11,8 +11,8 @@ from .sequences import STOP, Sequences
 
 LONGEST = 4  # so that a phrase fits in 64 bits, at 16 for a word
 _FEWEST = 5  # uses of a phrase
-_BOND = 0.03  # a phrase has at least this share of the uses of its first word, and of its last
-_GLUE = 0.4  # the commonest words, up to this share of all text, only stand inside a phrase
+_BOND = 0.015  # a phrase has at least this share of the uses of its first word, and of its last
+_GLUE = 0.35  # the commonest words, up to this share of all text, only stand inside a phrase
 
 
 def find_phrases(texts: Sequences, banned: ndarray) -> pd.Index:

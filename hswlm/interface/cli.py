@@ -15,6 +15,7 @@ from ..base.messages import one_line
 
 _FLAGS = {
     **{name: f"--{name}" for name in "cabinets dayfirst encoding missing remove levels".split()},  # noqa: SIM905
+    **{name: f"--{name}" for name in ("controls", "speaker", "fdr")},
     "text_column": "--column text=NAME",
     "columns": "--column OURS=YOURS",
     "parties": "--party OLD=NEW",
@@ -35,7 +36,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
     def worded(message: object) -> str:
         """A message that names flags where the library names its parameters."""
-        flags = _FLAGS if arguments.module == "corpora" else {}
+        flags = _FLAGS if arguments.module != "notebooks" else {}
         return re.sub(r"`(\w+)`", lambda name: flags.get(name[1], name[0]), one_line(message))
 
     def tell(message: Warning | str, *_: Any, **__: Any) -> None:
@@ -92,16 +93,37 @@ def _parser() -> argparse.ArgumentParser:
 
     terms = command(
         "terms",
-        "corpora",
+        "terms",
         "Print each node's significant words.",
         "hswlm terms speeches.csv --levels status party member --output words.csv",
     )
     terms.add_argument("file", help=corpus)
     terms.add_argument("--levels", nargs="+", metavar="COLUMN", help=levels)
     terms.add_argument("--top", type=_positive, default=20, help="words a node (default: 20)")
+    terms.add_argument("--depth", type=_positive, help="list only this many levels")
     terms.add_argument(
-        "--alpha", type=float, default=0.005, help="smaller keeps fewer words (default: 0.005)"
+        "--method", choices=["robust", "paper"], help="RobustHSWLM (default), or the paper's HSWLM"
     )
+    terms.add_argument(
+        "--alpha", type=float, help="the paper's α, which implies its method (default: 0.005)"
+    )
+    robust = terms.add_argument_group("the default method")
+    robust.add_argument(
+        "--controls",
+        nargs="*",
+        metavar="COLUMN",
+        help="terms must hold within each value of these (default: period; name none for none)",
+    )
+    robust.add_argument(
+        "--speaker", metavar="LEVEL", help="the evidence (default: member, or the level below)"
+    )
+    robust.add_argument("--fdr", type=float, help="the false discovery rate (default: 0.1)")
+    for name, meaning in [
+        ("--phrases", "find phrases too (default: yes)"),
+        ("--mask-names", "leave out the speakers' names (default: yes)"),
+        ("--mask-parties", "leave out the parties' names (default: no)"),
+    ]:
+        robust.add_argument(name, action=argparse.BooleanOptionalAction, help=meaning)
     terms.add_argument("--period", help="use only this period")
     terms.add_argument("--by-period", action="store_true", help="fit each period by itself")
     terms.add_argument("--min-count", type=_positive, default=1, help="drop words rarer than this")

@@ -82,6 +82,7 @@ class Families:
         )
         labels = [x[first] for x in (child, person, stratum, *parts)]
         words, by_texts = np.bincount(item, self.tally.words[rows]), self.witnesses(depth) == depth
+        of_texts = by_texts or self.witnesses(depth) > len(self.tree.levels)
         rest = self.tally.words.sum() - words.sum()
         if len(children) == 1:  # all other text stands in for siblings, in a stratum of its own
             others = csr_array(np.ones((1, len(words)), uses.dtype)) @ uses
@@ -94,9 +95,10 @@ class Families:
         siblings = Siblings(Items(uses, texts, words, *labels[:3]), labels[3:], by_texts)
         table = siblings.evidence(None if only is None else int(children.searchsorted(only)))
         table = table[table["child"] < len(children)]
-        table = placement.judge(table.assign(node=children[table.pop("child")]), fdr, by_texts)
-        unmatched = ["others_rate", "ratio", "ratio_low", "ratio_high"]
-        return table.assign(**dict.fromkeys(unmatched * (len(children) == 1 and rest < 1), np.nan))
+        table = placement.judge(table.assign(node=children[table.pop("child")]), fdr, of_texts)
+        if len(children) == 1 and rest < 1:
+            table[["others_rate", "ratio", "ratio_low", "ratio_high"]] = np.nan
+        return table
 
     def root(self, fdr: float) -> pd.DataFrame:
         """The evidence for the root, whose words are those that most speakers use."""

@@ -1,6 +1,5 @@
-"""From the evidence to lists: each term at one level, and a phrase or its words but not both."""
+"""From the evidence to lists: the verdict on each term, its rank, and the level that keeps it."""
 
-from collections.abc import Iterator
 from itertools import chain
 from typing import Any
 
@@ -43,7 +42,7 @@ def reasons(failures: dict[str, Any]) -> pd.Categorical:
     return pd.Categorical.from_codes(codes, dtype=REASONS)
 
 
-def judge(evidence: pd.DataFrame, fdr: float, by_texts: bool) -> pd.DataFrame:
+def judge(evidence: pd.DataFrame, fdr: float, of_texts: bool) -> pd.DataFrame:
     """Add why each term is not established (blank if it is), and its weight.
 
     A term that speakers or texts support weighs more the surer, the more distinctive and the more
@@ -52,7 +51,7 @@ def judge(evidence: pd.DataFrame, fdr: float, by_texts: bool) -> pd.DataFrame:
     e = evidence
     failures = {
         ALONE: ~e.pop("compared"),
-        FEW_TEXTS if by_texts else FEW_SPEAKERS: ~e.pop("enough"),
+        FEW_TEXTS if of_texts else FEW_SPEAKERS: ~e.pop("enough"),
         SELDOM: ~e.pop("often"),
         ONE_SPEAKER: ~e.pop("spread"),
         PARTIAL: ~e.pop("everywhere"),
@@ -60,7 +59,7 @@ def judge(evidence: pd.DataFrame, fdr: float, by_texts: bool) -> pd.DataFrame:
     }
     reason = reasons(failures)
     supported = (reason == "") | ((e["z"] > 2) & ~failures[ONE_SPEAKER] & ~failures[PARTIAL])
-    tested = e.pop("z").clip(0.1) * np.log(e["ratio_low"]).clip(0.05, 1) * np.cbrt(e["speakers"])
+    tested = e.pop("z").clip(0.1) * np.log(e["ratio_low"]).clip(0.05, 1) * np.sqrt(e["speakers"])
     lift, count = np.log(e["ratio"].clip(1)), e["count"].astype(float)
     rough = np.sqrt((count * (lift - 1 + np.exp(-lift))).clip(0)) * lift.clip(0, 2)
     return e.assign(
@@ -73,6 +72,7 @@ def judge(evidence: pd.DataFrame, fdr: float, by_texts: bool) -> pd.DataFrame:
 
 def best(table: pd.DataFrame, tentative: int) -> pd.DataFrame:
     """Each node's established terms and its best other ones, in that order."""
+    table = table[table["reason"] != MINORITY]
     later = (table["reason"] != "").to_numpy()
     order = np.lexsort((table["term"], -table["weight"], later, table["node"]))
     run = 2 * table["node"].to_numpy()[order] + later[order]
@@ -106,38 +106,6 @@ def one_level(table: pd.DataFrame, tree: Tree, groups: int) -> pd.DataFrame:
     return table.assign(reason=table["reason"].mask(lost, ELSEWHERE))
 
 
-def no_fragments(table: pd.DataFrame, terms: pd.Index, phrases: pd.Index) -> pd.DataFrame:
-    """Of a phrase and its fragments in one list, keep one side.
-
-    The phrase wins if it supplies two thirds of one fragment's excess over the others' rate, and a
-    quarter of every one's.
-    A tentative term never displaces an established one.
-    """
-    spelt = pd.DataFrame(
-        [(phrase, part) for phrase in phrases for part in _fragments(phrase.split(" "))],
-        columns=["term", "part"],
-    )
-    inside = pd.DataFrame({name: terms.get_indexer(spelt[name]) for name in spelt})
-    listed = pd.DataFrame(
-        {
-            "node": table["node"],
-            "term": table["term"],
-            "row": np.arange(len(table)),
-            "held": table["reason"] == "",
-            "excess": table["rate"] - table["others_rate"],
-        }
-    )[table["reason"] != ELSEWHERE]
-    pairs = listed.merge(inside).merge(
-        listed.rename(columns={"term": "part"}), on=["node", "part"], suffixes=("", "_part")
-    )
-    level = pairs[pairs["held"] == pairs["held_part"]]
-    share = (level["excess"] / level["excess_part"]).groupby(level["row"]).agg(["min", "max"])
-    minor = share.index[(share["max"] < 2 / 3) | (share["min"] < 1 / 4)]
-    beaten = [*minor, *pairs["row"][pairs["held"] < pairs["held_part"]]]
-    lost = np.isin(np.arange(len(table)), [*beaten, *pairs["row_part"][~pairs["row"].isin(beaten)]])
-    return table.assign(reason=table["reason"].mask(lost, OVERLAP))
-
-
 def finished(table: pd.DataFrame, tentative: int) -> pd.DataFrame:
     """The lists in their order, with probabilities. Displaced terms follow, for ``evidence``."""
     displaced = table["reason"].isin(DISPLACED)
@@ -146,9 +114,3 @@ def finished(table: pd.DataFrame, tentative: int) -> pd.DataFrame:
     weight = table.pop("weight").where(table["reason"] == "", 0.0)
     table["probability"] = (weight / weight.groupby(table["node"]).transform("sum")).fillna(0.0)
     return table.reindex(columns=["node", "term", "probability", *EVIDENCE, "reason"])
-
-
-def _fragments(words: list[str]) -> Iterator[str]:
-    for size in range(1, len(words)):
-        for start in range(len(words) - size + 1):
-            yield " ".join(words[start : start + size])

@@ -19,6 +19,7 @@ from ..settings import settings_of
 from . import placement
 from .families import Families
 from .fitted import Hierarchy
+from .fragments import no_fragments
 from .gathering import tally_corpus, tally_texts
 from .story import story
 
@@ -87,7 +88,7 @@ class RobustHSWLM(Hierarchy):
             tables.append(placement.best(families.evidence(parent, self.fdr), spare))
         table = pd.concat(tables, ignore_index=True)
         table = placement.one_level(table, families.tree, families.groups)
-        table = placement.no_fragments(table, tally.counts.terms, tally.lexicon.phrases)
+        table = no_fragments(table, tally.counts.terms, tally.lexicon.phrases)
         return self._hold(families, placement.finished(table, self.tentative))
 
     def count(self, texts: Any, paths: Any = None, controls: Any = None) -> Tally:

@@ -58,7 +58,9 @@ class Siblings:
         found = list(in_threads(lambda block: self._block(block[0], block[1], only), blocks))
         t = {name: np.concatenate([t[name] for t, _ in found]) for name in found[0][0]}
         tests, p, t["q"] = sum(tests for _, tests in found), t.pop("p"), np.ones(len(t["term"]))
-        passed = np.flatnonzero(np.all([t[name] for name in _CHECKS], axis=0))
+        passed = np.flatnonzero(
+            np.all([t["ratio_low"] > 1, *(t[name] for name in _CHECKS)], axis=0)
+        )
         for own in pd.Series(passed).groupby(t["child"][passed]).indices.values():
             t["q"][passed[own]] = q_values(p[passed[own]], tests)
         return pd.DataFrame(t | {"compared": items.compared[t["child"]]}, copy=False)

@@ -1,61 +1,23 @@
-"""The commands that take a corpus: terms, classify and label."""
+"""The commands that predict labels: classify and label."""
 
 import warnings
 from argparse import Namespace
-from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
-import joblib
 import pandas as pd
 
 import hswlm
 
-from ...base.cluster import connect
 from ...base.messages import counted, one_line
-from ...base.outputs import check_free, check_output, writing
-from ...corpus.decoding import read_text
+from ...base.outputs import check_free, check_output
 from ...corpus.levels import possible_levels
 from ...corpus.options import column_key
 from ...corpus.reading import read_rows
 from ...corpus.tidy import PLACEHOLDERS
 from ...counting.counts import require_columns
 from ...counting.text import encode_new
-from ..export import TABLES, render, write_beside, write_table
-
-
-def terms(arguments: Namespace) -> None:
-    inputs = [arguments.file, arguments.cabinets, arguments.stop_words]
-    _check(arguments.output, [*TABLES, ".html"], [*inputs, arguments.save])
-    if arguments.save:
-        _check(arguments.save, [".parquet"], inputs)
-        if arguments.by_period or arguments.save == arguments.output:
-            raise ValueError("--save writes one model to its own file: pick a --period and a name.")
-    model = hswlm.HSWLM(arguments.alpha, min_count=arguments.min_count)
-    if arguments.stop_words:
-        model.stop_words = hswlm.tokenize(read_text(arguments.stop_words))
-    model.check_settings()
-    with ExitStack() as stack:
-        if arguments.scheduler:
-            stack.enter_context(connect(arguments.scheduler))
-            stack.enter_context(joblib.parallel_config("dask"))
-        counts = hswlm.count_corpus(
-            arguments.file,
-            arguments.levels,
-            arguments.period,
-            by_period=arguments.by_period,
-            **_reading(arguments),
-        )
-    parts: dict[Any, hswlm.Counts] = {None: counts}
-    if arguments.by_period:
-        levels = [level for level in counts.rows if level != "period"]
-        periods = counts.rows.groupby("period").indices
-        parts = {period: counts[rows].group(levels) for period, rows in periods.items()}
-    words = {period: model.fit(part).top_terms(arguments.top) for period, part in parts.items()}
-    if arguments.save:
-        with writing(arguments.save) as draft:
-            hswlm.save(model, draft)
-    _show_terms(words, arguments)
+from ..export import TABLES, write_beside
 
 
 def classify(arguments: Namespace) -> None:
@@ -131,34 +93,6 @@ def _reading(arguments: Namespace) -> dict[str, Any]:
     columns = {column_key(ours): yours or None for ours, yours in arguments.column}
     how = {name: getattr(arguments, name) for name in names}
     return how | {"columns": columns, "parties": dict(arguments.party)}
-
-
-def _show_terms(words: dict[Any, pd.DataFrame], arguments: Namespace) -> None:
-    output: Path | None = arguments.output
-    periods = {period: _by_node(table) for period, table in words.items()}
-    if output and output.suffix.lower() == ".html":
-        about = {"source": Path(arguments.file).name, "alpha": arguments.alpha}
-        with writing(output) as draft:
-            page = render("report.html", periods=periods, notes=arguments.notes, **about)
-            draft.write_text(page, "utf-8")
-    elif output and arguments.by_period:
-        write_table(pd.concat(words, names=["period"]).reset_index("period"), output)
-    elif output:
-        write_table(words[None], output)
-    for period, nodes in periods.items():
-        if period is not None:
-            print(f"== {one_line(period)} ==")
-        for path, found in nodes:
-            name = path[-1] if path else "(root)"
-            print("  " * len(path) + one_line(f"{name}: {' '.join(term for term, *_ in found)}"))
-
-
-def _by_node(words: pd.DataFrame) -> list[tuple[tuple[str, ...], list[tuple]]]:
-    """Each node's path and its (term, probability, count) rows, parents before their children."""
-    nodes: dict[tuple[str, ...], list[tuple]] = {}
-    for row in words.fillna("").to_numpy(object).tolist():
-        nodes.setdefault(tuple(filter(None, row[:-3])), []).append(tuple(row[-3:]))
-    return sorted(nodes.items())
 
 
 def _show_predictions(
