@@ -15,9 +15,10 @@ NOTEBOOKS = [
     "hswlm_4_1_data",
     "hswlm_4_3_invariance",
     "hswlm_5_conclusions",
+    "hswlm_6_beyond",
 ]
 # Percentages may be off by one item of the smallest cell; anything else by 0.01 and 0.1%.
-PERCENT = ["cells", "summary", "ablation", "t-tests"]
+PERCENT = ["cells", "summary", "ablation", "t-tests", "new speakers"]
 PERCENT_TOLERANCE, TOLERANCE = 0.75, 0.01
 
 

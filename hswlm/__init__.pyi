@@ -1,3 +1,4 @@
+from . import experiments as experiments
 from .corpus.levels import default_levels as default_levels
 from .corpus.levels import in_hierarchy as in_hierarchy
 from .corpus.options import reading_options as reading_options

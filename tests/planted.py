@@ -1,5 +1,8 @@
 """Simulated parliaments in which we know whose word every word is."""
 
+from itertools import product
+from types import SimpleNamespace
+
 import numpy as np
 import pandas as pd
 
@@ -36,3 +39,21 @@ def planted(sizes, lengths=3000, *, seed=0, words=4000, own=20, shape=2.0, sprea
     rows = pd.DataFrame(rows, columns=["status", "party", "member", "period"])
     truth = {name: set(terms[columns]) for name, columns in truth.items()}
     return hswlm.Counts(np.array(matrix), terms, rows), truth
+
+
+def spoken(habits, seed=0):
+    """Speeches by four parties of twelve in two periods, with more of what ``habits`` yields.
+
+    ``habits`` takes a row, and yields phrases, each with whether that row's speaker favours it.
+    """
+    rng, rows = np.random.default_rng(seed), []
+    words, rates = np.array([f"w{n}" for n in range(300)]), 1 / np.arange(1, 301)
+    for period, coalition in (1, "AB"), (2, "AC"):
+        for party, seat, _ in product("ABCD", "bcdfghjklmnp", range(4)):
+            status = "government" if party in coalition else "opposition"
+            row = SimpleNamespace(period=period, status=status, party=party, member=party + seat)
+            said = list(rng.choice(words, 150, p=rates / rates.sum()))
+            for phrase, favoured in habits(row):
+                said += [phrase] * rng.poisson(1.5 if favoured else 0.02)
+            rows.append(vars(row) | {"text": " ".join(rng.permutation(said)) + "."})
+    return pd.DataFrame(rows)

@@ -47,6 +47,7 @@ def find_phrases(texts: Sequences, banned: ndarray) -> pd.Index:
     words, counts = codes.view("<u2").reshape(-1, LONGEST), counts + _FEWEST - 1
     last = words[np.arange(len(words)), np.count_nonzero(words, axis=1) - 1]
     bound = counts >= _BOND * np.maximum(own[words[:, 0]], own[last])
+    bound &= ~((words[:, 1:] == words[:, :-1]) & (words[:, 1:] > 0)).any(axis=1)  # no stammers
     spelt = np.append("", texts.terms[chosen].to_numpy(object))[words[bound]]
     return pd.Index(sorted(" ".join(row).rstrip(" ") for row in spelt), dtype="str", name="term")
 

@@ -1,6 +1,6 @@
 """Section 4.3: does an entity's model stay the same from period to period?"""
 
-from itertools import combinations
+from itertools import combinations, product
 
 import numpy as np
 import pandas as pd
@@ -10,7 +10,10 @@ from ..base.messages import progress
 from ..counting.counts import Counts
 from ..estimation.hierarchical import rows
 from ..estimation.hierarchical.model import HSWLM
+from ..estimation.hierarchical.robust import RobustHSWLM
 from .members import Members
+
+Models = dict[tuple[str, str], tuple[pd.Series, np.ndarray]]  # by level and kind, with their names
 
 
 def smooth(model: np.ndarray, collection: np.ndarray, smoothing: float) -> np.ndarray:
@@ -26,12 +29,17 @@ def js_divergence(p: np.ndarray, q: np.ndarray) -> np.ndarray:
 
 
 def divergences(
-    members: Members, alpha: float = 0.005, smoothing: float = 0.5, seed: int = 0
+    members: Members,
+    alpha: float = 0.005,
+    smoothing: float = 0.5,
+    seed: int = 0,
+    robust: bool = False,
 ) -> pd.DataFrame:
     """The divergence between statuses' and parties' models of different periods, pair by pair.
 
     ``comparison`` is "same" for one entity in two periods, "different" for two entities, and
     "shuffled" for one entity after the members of each period were dealt to seats at random.
+    ``robust`` adds RobustHSWLM's models of single words; an empty one is in no pair.
     """
     if len(members.periods) < 2:
         raise ValueError(f"Invariance needs two or more periods, got only {members.periods}.")
@@ -43,11 +51,10 @@ def divergences(
         for period in members.periods:
             counts = members.of(period)
             order = rng.permutation(len(counts)) if shuffled else slice(None)
-            fits[period] = HSWLM(alpha).fit(Counts(counts.matrix[order], counts.terms, counts.rows))
+            dealt = Counts(counts.matrix[order], counts.terms, counts.rows)
+            fits[period] = _models(dealt, alpha, smoothing, robust)
         for first, second in combinations(members.periods, 2):
-            table = _compare(fits[first], fits[second], smoothing).assign(
-                first=first, second=second
-            )
+            table = _compare(fits[first], fits[second]).assign(first=first, second=second)
             same = table["entity"] == table["other"]
             table["comparison"] = "shuffled" if shuffled else np.where(same, "same", "different")
             tables.append(table[same] if shuffled else table)
@@ -66,22 +73,31 @@ def contrast(table: pd.DataFrame) -> pd.DataFrame:
     return means.assign(recognised=100 * found)
 
 
-def _compare(first: HSWLM, second: HSWLM, smoothing: float) -> pd.DataFrame:
+def _models(counts: Counts, alpha: float, smoothing: float, robust: bool) -> Models:
+    fit = HSWLM(alpha).fit(counts)
+    standard = rows.distributions(fit.counts_)
+    kinds = {"standard": standard, "HSWLM": fit.models_}
+    if robust:
+        ours = RobustHSWLM(mask_names=False, tentative=0).fit(counts)
+        kinds["RobustHSWLM"] = Counts(ours.models_, ours.terms_).over(fit.terms_)
+    models = {}
+    for (depth, level), (kind, matrix) in product([(1, "status"), (2, "party")], kinds.items()):
+        own, names = (
+            matrix[fit.tree_.span(depth)].toarray(),
+            fit.nodes_[level][fit.tree_.span(depth)],
+        )
+        some = own.any(axis=1)
+        models[level, kind] = names[some], smooth(own[some], standard[[0]].toarray(), smoothing)
+    return models
+
+
+def _compare(first: Models, second: Models) -> pd.DataFrame:
     tables = []
-    for depth, level in (1, "status"), (2, "party"):
-        for kind in "standard", "HSWLM":
-            p, q = (_smoothed(fit, depth, kind, smoothing) for fit in (first, second))
-            names = [fit.nodes_[level][fit.tree_.span(depth)] for fit in (first, second)]
-            pairs = pd.MultiIndex.from_product(names, names=["entity", "other"]).to_frame(
-                index=False
-            )
-            tables.append(
-                pairs.assign(level=level, model=kind, divergence=js_divergence(p, q).ravel())
-            )
+    for (level, kind), (names, p) in first.items():
+        others, q = second[level, kind]
+        pairs = pd.MultiIndex.from_product([names, others], names=["entity", "other"])
+        divergence = js_divergence(p, q).ravel()
+        tables.append(
+            pairs.to_frame(index=False).assign(level=level, model=kind, divergence=divergence)
+        )
     return pd.concat(tables, ignore_index=True)
-
-
-def _smoothed(fit: HSWLM, depth: int, kind: str, smoothing: float) -> np.ndarray:
-    nodes = fit.tree_.span(depth)
-    models = fit.models_[nodes] if kind == "HSWLM" else rows.distributions(fit.counts_[nodes])
-    return smooth(models.toarray(), rows.distributions(fit.counts_[[0]]).toarray(), smoothing)

@@ -60,3 +60,26 @@ def plot_stability(words: pd.DataFrame, ax: Axes | None = None) -> Axes:
     ax.set(xlabel="resamples in which it stays a top word (%)", xlim=(0, 100))
     ax.invert_yaxis()
     return ax
+
+
+def plot_replication(scores: pd.DataFrame) -> Figure:
+    """The share of each method's listed terms that new speakers confirm, with their number."""
+    table = scores if "level" in scores else scores.reset_index()
+    table = table if "corpus" in table else table.assign(corpus="This run's")
+    methods, cells = list(table["method"].unique()), table.groupby(["corpus", "level"], sort=False)
+    figure, panels = plt.subplots(
+        1, len(cells), figsize=(2 + 2 * len(cells), 3), sharex=True, sharey=True, squeeze=False
+    )
+    ours = colours(["RobustHSWLM"], "method")["RobustHSWLM"]
+    for ax, ((corpus, level), rows) in zip(panels[0], cells, strict=True):
+        colour = [ours if method.startswith("Robust") else "0.65" for method in rows["method"]]
+        bars = ax.barh(rows["method"].map(methods.index), rows["share confirmed"], color=colour)
+        ax.bar_label(
+            bars, rows["confirmed in a list"].round(1).astype(str), padding=2, size="small"
+        )
+        ax.set(title=plain(f"{corpus} {level}"), xlim=(0, 115), ylim=(len(methods) - 0.5, -0.5))
+        ax.set_xticks([0, 50, 100])
+        ax.set_yticks(range(len(methods)), methods)
+        ax.grid(False, axis="y")
+    figure.supxlabel("listed terms confirmed (%), and their number in a list", size="medium")
+    return figure

@@ -121,7 +121,7 @@ class Comparison:
         pairs = ((self.persons @ self.spread) ** 2).sum() / sums[0].sum() - 1
         alike = np.clip(y.shared / max(pairs, 1e-9), 0, 1)
         clustering = np.maximum(1 + alike[term] * x.shared[group], 0.25)
-        known = variance > 1e-12 * over_strata(x.second, by_chance * y.mean + two)
+        known = variance > 1e-9 * x.second.sum(axis=0)[group] * two.max(axis=0)[term]
         variance = np.where(known, variance, np.inf)
         skew = over_strata(x.third, three) / variance**1.5
         return _unskewed(excess / np.sqrt(variance * clustering), skew)

@@ -1,11 +1,13 @@
 """Who is compared with whom in a tree, and who counts as a speaker."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import pandas as pd
 from numpy import ndarray
 from scipy import special
-from scipy.sparse import csr_array, vstack
 
+from ...base.messages import progress
 from ...counting.counts import add_rows, distinct_rows, links
 from ...counting.lexicon import TEXT
 from ...counting.tally import Tally
@@ -17,111 +19,108 @@ from .tree import Tree, speaker_level
 
 
 class Families:
-    """A tally, arranged so that the children of any node can be compared."""
+    """A tally, arranged so that any node can be compared with its siblings.
+
+    An only child is compared with its nearest cousins. ``heads`` holds the ancestor that they
+    share, or -1 for a node that has none, and for one without words.
+    """
 
     def __init__(self, tally: Tally, speaker: str | None) -> None:
-        tree = Tree(tally.counts.rows[tally.levels])
-        rows, speaker = tally.counts.rows, speaker_level(tree.levels, speaker)
-        self.tally, self.tree, self._totals = tally, tree, tally.counts.matrix.sum(axis=0)
+        rows = tally.counts.rows
+        self.tally, self.tree = tally, (tree := Tree(rows[tally.levels]))
+        speaker = speaker_level(tree.levels, speaker)
         self.speaker = None if speaker is None else tree.depth_of(speaker)
         self.groups = len(tree.levels) if self.speaker is None else self.speaker - 1  # their depth
         self.stratum = distinct_rows(rows[tally.controls])[0]
         self.controls = [pd.factorize(rows[name], sort=True)[0] for name in tally.controls]
-        # By depth: each row's label, and its node, or -1 where its path has ended.
+        # By depth: each row's label, and its node, or -1 if it has no words or its path has ended.
         labels = [*tree.levels, *[TEXT] * (TEXT in rows)]
         self.labels = [tree.home * 0, *(pd.factorize(rows[name], sort=True)[0] for name in labels)]
         self.nodes: list[ndarray] = []
         node = tree.home
         for depth in reversed(range(len(tree.levels) + 1)):
             here = tree.depth[node] == depth
-            self.nodes.insert(0, np.where(here, node, -1))
+            self.nodes.insert(0, np.where(here & (tally.words > 0), node, -1))
             node = np.where(here, tree.up[node], node)
         self._sorted = [(order := np.argsort(n, kind="stable"), n[order]) for n in self.nodes]
+        self.heads = np.full(len(tree.depth), -1)
+        for nodes in (np.unique(nodes[nodes > 0]) for nodes in self.nodes):
+            above = tree.up[nodes]
+            while len(nodes) > 1 and (alone := self.heads[nodes] < 0).any():
+                found = alone & (np.bincount(above)[above] > 1)
+                self.heads[nodes[found]], above = above[found], tree.up[above].clip(0)
 
-    def rows_of(self, node: int) -> ndarray:
-        """The rows with any words at or below a node."""
-        order, nodes = self._sorted[self.tree.depth[node]]
-        rows = order[slice(*nodes.searchsorted([node, node + 1]))]
-        return rows[self.tally.words[rows] > 0]
-
-    def parents(self) -> ndarray:
-        """The nodes that have a child with any words."""
-        nodes = np.concatenate([nodes[self.tally.words > 0] for nodes in self.nodes])
-        return np.unique(self.tree.up[nodes[nodes > 0]])
-
-    def witnesses(self, depth: int) -> int:
-        """The depth of the nodes that are the evidence for those at ``depth``."""
-        if self.speaker is not None and depth < self.speaker:
-            return self.speaker
-        return min(depth + 1, len(self.labels) - 1)
-
-    def persons(self, rows: ndarray, depth: int) -> ndarray:
-        """Each row's speaker, by name. The nameless rows of one node are one speaker."""
-        label = self.labels[self.witnesses(depth)][rows]
-        return np.unique(np.where(label < 0, -1 - self.tree.home[rows], label), False, True)[1]
+    def of_all(self, fdr: float) -> Iterator[pd.DataFrame]:
+        """The judged evidence for every node's likelier terms, a family at a time."""
+        spoken = np.setdiff1d(np.concatenate(self.nodes), [-1])
+        yield from (self._unrivalled(node, fdr) for node in spoken[self.heads[spoken] < 0])
+        families = np.unique([self.heads, self.tree.depth], axis=1).T
+        for head, depth in progress(families[families[:, 0] >= 0], "Testing"):
+            table = self._compared(head, depth, fdr, None)
+            own = self.heads[table["node"]] == head
+            yield table if own.all() else table[own]
 
     def of_node(self, node: int, fdr: float) -> pd.DataFrame:
-        """The evidence for every term that a node uses."""
-        if node and len(self.rows_of(node)):
-            return self.evidence(self.tree.up[node], fdr, node)
-        return self.root(fdr).iloc[: 0 if node else None]
+        """The judged evidence for every term that a node uses."""
+        if self.heads[node] < 0:
+            return self._unrivalled(node, fdr)
+        return self._compared(self.heads[node], self.tree.depth[node], fdr, node)
 
-    def evidence(self, parent: int, fdr: float, only: int | None = None) -> pd.DataFrame:
-        """The judged evidence for a node's children, or for all the terms of one of them."""
-        depth, rows = self.tree.depth[parent] + 1, self.rows_of(parent)
+    def _rows(self, node: int) -> ndarray:
+        order, nodes = self._sorted[self.tree.depth[node]]
+        return order[slice(*nodes.searchsorted([node, node + 1]))]
+
+    def _persons(self, rows: ndarray, depth: int) -> ndarray:
+        """Each row's speaker, by the name at a depth. One node's nameless rows are one speaker."""
+        label = self.labels[depth][rows]
+        return np.unique(np.where(label < 0, -1 - self.tree.home[rows], label), False, True)[1]
+
+    def _compared(self, head: int, depth: int, fdr: float, only: int | None) -> pd.DataFrame:
+        witnesses = min(max(self.speaker or 0, depth + 1), len(self.labels) - 1)  # their depth
+        rows = self._rows(head)
         rows = rows[self.nodes[depth][rows] >= 0]
         children, child = np.unique(self.nodes[depth][rows], return_inverse=True)
-        person, stratum = self.persons(rows, depth), np.unique(self.stratum[rows], False, True)[1]
+        stratum = np.unique(self.stratum[rows], return_inverse=True)[1]
         parts = [control[rows] for control in self.controls]
-        if depth + 1 < self.witnesses(depth):  # a status's parts are its parties too
+        if depth + 1 < witnesses:  # a status's parts are its parties too
             parts.append(self.nodes[depth + 1][rows] + 1)
-        item, first = _runs([child, person, stratum, *parts])
+        item, first = _runs(keys := [child, self._persons(rows, witnesses), stratum, *parts])
         uses, texts = (
             m[rows[first]] if len(first) == len(rows) else add_rows(m[rows], item, len(first))
             for m in (self.tally.counts.matrix, self.tally.texts)
         )
-        labels = [x[first] for x in (child, person, stratum, *parts)]
-        words, by_texts = np.bincount(item, self.tally.words[rows]), self.witnesses(depth) == depth
-        of_texts = by_texts or self.witnesses(depth) > len(self.tree.levels)
-        rest = self.tally.words.sum() - words.sum()
-        if len(children) == 1:  # all other text stands in for siblings, in a stratum of its own
-            others = csr_array(np.ones((1, len(words)), uses.dtype)) @ uses
-            others.data = np.maximum(self._totals[others.indices] - others.data, 0)
-            uses, texts = vstack([uses, others]), vstack([texts, others])
-            words, labels = (
-                np.append(words, max(rest, 1)),
-                [np.append(x, x.max() + 1) for x in labels],
-            )
-        siblings = Siblings(Items(uses, texts, words, *labels[:3]), labels[3:], by_texts)
+        child, person, stratum, *parts = (key[first] for key in keys)
+        items = Items(
+            uses, texts, np.bincount(item, self.tally.words[rows]), child, person, stratum
+        )
+        siblings = Siblings(items, parts, by_texts=witnesses == depth)
         table = siblings.evidence(None if only is None else int(children.searchsorted(only)))
-        table = table[table["child"] < len(children)]
-        table = placement.judge(table.assign(node=children[table.pop("child")]), fdr, of_texts)
-        if len(children) == 1 and rest < 1:
-            table[["others_rate", "ratio", "ratio_low", "ratio_high"]] = np.nan
-        return table
+        table["node"] = children[table.pop("child")]
+        return placement.judge(table, fdr, witnesses == depth or witnesses > len(self.tree.levels))
 
-    def root(self, fdr: float) -> pd.DataFrame:
-        """The evidence for the root, whose words are those that most speakers use."""
-        rows, uses = self.rows_of(0), self.tally.counts.matrix
-        size = (person := self.persons(rows, 0)).max() + 1
-        by_person = links(person, rows, (size, uses.shape[0])) @ uses
-        count, top = self._totals, np.zeros(uses.shape[1], by_person.dtype)
-        np.maximum.at(top, by_person.indices, by_person.data)
-        speakers = np.bincount(by_person.indices, minlength=len(count))
-        most = np.flatnonzero(speakers > size / 2)
-        q = np.ones(len(count))
-        q[most] = q_values(special.bdtrc(speakers[most] - 1, size, 0.5), len(count))
-        table = pd.DataFrame({"node": 0, "term": np.arange(len(count)), "count": count})
-        return table.assign(
+    def _unrivalled(self, node: int, fdr: float) -> pd.DataFrame:
+        """A node's commonest terms. The root establishes those that most speakers use."""
+        rows, uses = self._rows(node), self.tally.counts.matrix
+        person = self._persons(rows, self.speaker or len(self.labels) - 1)
+        size = person.max(initial=-1) + 1
+        by_person, top = links(person, rows, (size, uses.shape[0])) @ uses, np.zeros(uses.shape[1])
+        np.maximum.at(top, by_person.indices, by_person.data.astype(float))
+        term = np.flatnonzero(top)
+        count, speakers = by_person.sum(axis=0)[term], np.bincount(by_person.indices)[term]
+        most, q = (speakers > size / 2) & (node == 0), np.ones(len(term))
+        q[most] = q_values(special.bdtrc(speakers[most] - 1, size, 0.5), len(term))
+        failures = {placement.ALONE: node > 0, placement.MINORITY: ~most, placement.CHANCE: q > fdr}
+        return pd.DataFrame({"node": node, "term": term, "count": count}).assign(
             speakers=speakers,
-            texts=self.tally.texts.sum(axis=0),
-            top_share=top / count,
-            rate=1000 * count / self.tally.words.sum(),
+            texts=(np.isin(np.arange(uses.shape[0]), rows).astype(np.int64) @ self.tally.texts)[
+                term
+            ],
+            top_share=top[term] / count,
+            rate=1000 * count / self.tally.words[rows].sum(),
+            **dict.fromkeys(["others_rate", "ratio", "ratio_low", "ratio_high"], np.nan),
             q=q,
-            reason=placement.reasons(
-                {placement.MINORITY: speakers <= size / 2, placement.CHANCE: q > fdr}
-            ),
-            weight=count,
+            reason=placement.reasons(failures),
+            weight=count.astype(float),
         )
 
 

@@ -12,7 +12,7 @@ def no_fragments(table: pd.DataFrame, terms: pd.Index, phrases: pd.Index) -> pd.
     """Displace the terms that repeat another of their list. Established ones beat tentative ones.
 
     A phrase beats its fragments if it supplies two thirds of one's excess over the others' rate,
-    and a quarter of every one's. Of two phrases that run into each other, the heavier stays.
+    and a third of every one's. Of two phrases that run into each other, the heavier stays.
     """
     listed = table[["node", "term", "weight"]].assign(
         row=np.arange(len(table)),
@@ -33,7 +33,7 @@ def no_fragments(table: pd.DataFrame, terms: pd.Index, phrases: pd.Index) -> pd.
     pairs = wholes.merge(parts, on=["node", "piece"], suffixes=("", "_part"))
     peers = pairs[pairs["held"] == pairs["held_part"]]
     share = (peers["excess"] / peers["excess_part"]).groupby(peers["row"]).agg(["min", "max"])
-    minor = share.index[(share["max"] < 2 / 3) | (share["min"] < 1 / 4)]
+    minor = share.index[(share["max"] < 2 / 3) | (share["min"] < 1 / 3)]
     beaten = [*minor, *pairs["row"][pairs["held"] < pairs["held_part"]]]
     lost = [*beaten, *pairs["row_part"][~pairs["row"].isin(beaten)]]
 

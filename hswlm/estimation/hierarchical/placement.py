@@ -38,7 +38,9 @@ COLUMNS = ["term", "probability", *EVIDENCE, "tentative", "reason"]
 
 def reasons(failures: dict[str, Any]) -> pd.Categorical:
     """Each row's first failure, or a blank."""
-    codes = np.select(list(failures.values()), REASONS.categories.get_indexer(list(failures)), 0)
+    codes = np.select(
+        np.broadcast_arrays(*failures.values()), REASONS.categories.get_indexer(list(failures)), 0
+    )
     return pd.Categorical.from_codes(codes, dtype=REASONS)
 
 
@@ -59,7 +61,7 @@ def judge(evidence: pd.DataFrame, fdr: float, of_texts: bool) -> pd.DataFrame:
     }
     reason = reasons(failures)
     supported = (reason == "") | ((e["z"] > 2) & ~failures[ONE_SPEAKER] & ~failures[PARTIAL])
-    tested = e.pop("z").clip(0.1) * np.log(e["ratio_low"]).clip(0.05, 1) * np.sqrt(e["speakers"])
+    tested = e.pop("z").clip(0.1) * np.log(e["ratio_low"].clip(1.05, np.e)) * np.sqrt(e["speakers"])
     lift, count = np.log(e["ratio"].clip(1)), e["count"].astype(float)
     rough = np.sqrt((count * (lift - 1 + np.exp(-lift))).clip(0)) * lift.clip(0, 2)
     return e.assign(
@@ -98,12 +100,16 @@ def one_level(table: pd.DataFrame, tree: Tree, groups: int) -> pd.DataFrame:
     taken = np.isin(term, term[held & (node > 0) & ((tree.depth[node] <= groups) | (low >= 3))])
     lost = np.where(node == 0, taken, ~taken & np.isin(term, term[held & (node == 0)]))
     for below, over in pairs:
-        lost[over[held[below] & (tree.depth[node[below]] <= groups) & (low[below] > low[over])]] = (
-            True
-        )
+        lost[
+            over[
+                held[below] & (tree.depth[node[below]] <= groups) & (low[below] > 1.01 * low[over])
+            ]
+        ] = True
     for below, over in reversed(pairs):
         lost[below[~lost[over]]] = True
-    return table.assign(reason=table["reason"].mask(lost, ELSEWHERE))
+    only_child = np.bincount(tree.up[1:], minlength=len(tree.up))[tree.up[node]] == 1
+    reason = table["reason"].mask(lost, ELSEWHERE)
+    return table.assign(reason=reason.mask(lost & only_child & (node > 0), ALONE))
 
 
 def finished(table: pd.DataFrame, tentative: int) -> pd.DataFrame:

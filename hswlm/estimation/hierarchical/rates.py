@@ -44,6 +44,10 @@ class Items:
         self.voice, self.of_voice = new.cumsum() - 1, child[new]  # a person under one child
         self.speakers, self.size = np.bincount(self.of_voice), np.bincount(child, words)
         self.loudest = np.maximum.reduceat(np.bincount(self.voice, words), _starts(self.of_voice))
+        # Short texts repeat less, so the same words put a term in more of them.
+        mass = np.bincount(child, texts.sum(axis=1))
+        theirs = (mass.sum() - mass) / (self.size.sum() - self.size)
+        self.brevity = np.maximum(mass / self.size / np.maximum(theirs, 1e-9), 1)
         self._match_strata()
 
     def _match_strata(self) -> None:

@@ -9,7 +9,6 @@ import pandas as pd
 from scipy import sparse
 from sklearn.utils.validation import check_is_fitted, check_scalar
 
-from ...base.messages import progress
 from ...corpus.sources import Source
 from ...counting.counts import stop_list
 from ...counting.tally import Tally
@@ -83,9 +82,7 @@ class RobustHSWLM(Hierarchy):
         if not tally.counts.matrix.nnz:
             raise ValueError("No words are left: the texts are empty, or all words were dropped.")
         families, spare = Families(tally, self.speaker), 2 * self.tentative + 20
-        tables = [placement.best(families.root(self.fdr), spare)]
-        for parent in progress(families.parents(), "Testing"):
-            tables.append(placement.best(families.evidence(parent, self.fdr), spare))
+        tables = [placement.best(table, spare) for table in families.of_all(self.fdr)]
         table = pd.concat(tables, ignore_index=True)
         table = placement.one_level(table, families.tree, families.groups)
         table = no_fragments(table, tally.counts.terms, tally.lexicon.phrases)
@@ -116,6 +113,11 @@ class RobustHSWLM(Hierarchy):
         listed = self._listed(node)
         return listed["probability"][listed["reason"] == ""]
 
+    def tentative_terms(self, node: Any) -> pd.Series:
+        """A node's best terms that are not established, each with the reason, best first."""
+        reasons = self._listed(node)["reason"]
+        return reasons[~reasons.isin(["", *placement.DISPLACED])]
+
     def top_terms(self, n: int | None = 20, levels: Iterable[str] | None = None) -> pd.DataFrame:
         """Each node's ``n`` best terms (all, for ``None``), with the evidence for them.
 
@@ -139,6 +141,7 @@ class RobustHSWLM(Hierarchy):
         rest = self.families_.of_node(number, self.settings_.fdr)
         rest = rest.sort_values("count", ascending=False, kind="stable").assign(probability=0.0)
         rest = self._shown(rest).drop(listed.index)
+        rest["reason"] = rest["reason"].replace("", placement.ELSEWHERE)
         return pd.concat([listed, rest]).drop(columns="tentative")
 
     def trace(self, node: Any, term: str) -> pd.DataFrame:

@@ -17,7 +17,7 @@ FEWEST = 3  # speakers, or else texts, that must use a term
 FOLD = 1.5  # a node must use its term this many times as often as the others do
 _WINDOW = 0.25  # a term is looked for in a stretch of text that holds this many uses on average
 _SLACK = 5  # the second test's p-value may be this many times the first's
-_LIKELY, _CLEAR = 1.645, 3.09  # z at p = 0.05 and at p = 0.001
+_LIKELY, _FIRM, _CLEAR = 1.645, 2.326, 3.09  # z at p = 0.05, 0.01 and 0.001
 _CHECKS = ["enough", "often", "spread", "everywhere"]
 
 
@@ -71,14 +71,15 @@ class Siblings:
         uses, texts = items.columns(columns)
         t = items.rates(uses, texts, only)
         users, size = t.pop("users"), len(t["term"])
-        usable = (holding(uses, texts).sum(axis=0) if self.by_texts else users) >= FEWEST
+        users = holding(uses, texts).sum(axis=0) if self.by_texts else users
+        usable = users >= FEWEST
         t["enough"] = t["texts" if self.by_texts else "speakers"] >= FEWEST
         t["often"] = t["ratio"] >= FOLD
         t["spread"] = t["top_share"] <= (1 + items.loudest / items.size)[t["child"]] / 2
         t["everywhere"], t["z"], t["p"] = np.ones(size, bool), np.zeros(size), np.ones(size)
         at = np.flatnonzero(t["enough"] & t["often"] & items.compared[t["child"]])
         if len(at) and self.by_texts:
-            self._test_texts(t, at)
+            self._test_texts(t, at, users)
         elif len(at):
             self._test_speakers(t, at, uses, usable, window, rate)
         # A term too rare for a typical speaker to use can show little, so it gets less of the
@@ -89,13 +90,24 @@ class Siblings:
         del t["their_count"]
         return t, priority.sum()
 
-    def _test_texts(self, t: Table, at: ndarray) -> None:
-        """A binomial test of the child's share of the uses, in which a burst counts as one."""
-        count, theirs, size = t["count"][at], t["their_count"][at], self.items.size[t["child"][at]]
+    def _test_texts(self, t: Table, at: ndarray, texts: ndarray) -> None:
+        """Two binomial tests, of the child's share of the texts with a term, and of its bursts.
+
+        The second sees more where nearly every text has the term. Either may pass, at half the p.
+        """
+        items, child, count, theirs = (
+            self.items,
+            t["child"][at],
+            t["count"][at],
+            t["their_count"][at],
+        )
+        size, own, bursts = items.size[child], t["texts"][at], burst(t)[at]
         odds = np.where(theirs > 0, count / t["ratio"][at], size)
-        odds /= np.where(theirs > 0, theirs, self.items.size.sum() - size)
-        bursts = burst(t)[at]
-        t["p"][at] = special.betainc(count / bursts, theirs / bursts + 1, odds / (1 + odds))
+        odds /= np.where(theirs > 0, theirs, items.size.sum() - size)
+        by_bursts = special.betainc(count / bursts, theirs / bursts + 1, odds / (1 + odds))
+        odds *= items.brevity[child]
+        by_texts = special.betainc(own, texts[t["term"][at]] - own + 1, odds / (1 + odds))
+        t["p"][at] = 2 * np.minimum(by_bursts, by_texts)
         t["z"][at] = -special.ndtri(t["p"][at].clip(1e-300, 0.5))
 
     def _test_speakers(
@@ -134,5 +146,5 @@ class Siblings:
         )
         which = (which + len(owner) * np.arange(3)[:, None]).ravel()
         without, alone, lead = comparison.z(groups, which, np.tile(term[row], 3)).reshape(3, -1)
-        fails = (without < _LIKELY) | ((lead < -_CLEAR) & (alone < _LIKELY))
+        fails = (without < _LIKELY) | ((lead < -_CLEAR) & (alone < _FIRM))
         return np.bincount(row, fails, len(child)) == 0

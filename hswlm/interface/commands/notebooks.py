@@ -74,7 +74,11 @@ def _unfit(books: list[Notebook], parameters: dict[str, Any]) -> dict[str, str]:
         columns = set(columns_of(parameters["corpus"], **reading_options(parameters)))
         if lacks := [n for n in ("period", "status", "party", "member") if n not in columns]:
             reason = f"The corpus has no {', '.join(lacks)}; see `columns` and `cabinets`."
-            unfit |= {b.name: reason for b in books if b.name.startswith(("hswlm_4", "hswlm_5"))}
+            unfit |= {
+                b.name: reason
+                for b in books
+                if b.name.startswith(("hswlm_4", "hswlm_5", "hswlm_6"))
+            }
         if "topic" not in columns:
             return unfit | dict.fromkeys(_tlm(books), "The corpus has no topic; see `columns`.")
     try:

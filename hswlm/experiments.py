@@ -1,0 +1,18 @@
+"""The experiments that notebooks run, under public names."""
+
+from .evaluation.invariance import contrast, divergences
+from .evaluation.members import read_members
+from .evaluation.published import published
+from .evaluation.replication import after_shuffling, on_new_speakers, scoreboard
+from .figures.parliament import plot_replication
+
+__all__ = [
+    "after_shuffling",
+    "contrast",
+    "divergences",
+    "on_new_speakers",
+    "plot_replication",
+    "published",
+    "read_members",
+    "scoreboard",
+]
