@@ -36,7 +36,9 @@ def test_help_loads_no_heavy_library():
 
 
 def test_terms_prints_the_tree(command, corpus):
-    code, out, _ = command("terms", corpus, "--levels", "Party", "member", "--top", 1)
+    options = "--levels", "Party", "member", "--top", 1
+    code, out, _ = command("terms", corpus, *options, "--method", "paper")
+    assert out == command("terms", corpus, *options, "--alpha", 0.005)[1]
     assert code == 0 and out.splitlines()[:3] == [
         "(root): chair",
         "  Left: wages",
@@ -57,9 +59,52 @@ def test_terms_writes_a_table_and_a_model(command, corpus, tmp_path):
     assert "opéra" in words and "chair" not in words
 
 
-def test_terms_a_period_at_a_time(command):
-    command("terms", "simulated", "--by-period", "--output", "all.parquet")
-    command("terms", "simulated", "--period", "period 2", "--output", "one.parquet")
+def test_terms_marks_tentative_words_and_says_why(command, corpus):
+    lines = command("terms", corpus, "--top", 1, "--depth", 1)[1].splitlines()
+    assert lines[2:4] == [
+        "  Left: (none established)",
+        "    ? tentative (used by under 3 speakers): wages",
+    ]
+    assert "Ann" not in "".join(lines) and "do not quote" in lines[-1]
+
+
+def test_terms_with_an_output_prints_a_summary(command):
+    code, out, _ = command("terms", "simulated", "--levels", "party", "member", "--output", "w.csv")
+    assert code == 0 and "  Alder: alder" in out and "Member" not in out
+    assert "in the same period," in out and out.endswith(" of them tentative, to w.csv.\n")
+    assert pd.read_csv("w.csv")["member"].nunique() > 50
+    assert "in the same" not in command("terms", "simulated", "--depth", 1, "--controls")[1]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (
+            ["--controls", "status"],
+            "told apart from the level 'status'. Leave it out of --controls",
+        ),
+        (["--controls", "perod"], "Did you mean 'period'"),
+        (["--speaker", "role"], "--speaker must be a level"),
+        (["--method", "paper", "--fdr", 0.1], "takes no --fdr"),
+        (["--method", "robust", "--alpha", 0.1], "--alpha belongs to --method paper"),
+    ],
+)
+def test_terms_refuses_settings_that_conflict(command, options, message):
+    code, _, error = command("terms", "simulated", *options)
+    assert code == 1 and message in error
+
+
+def test_a_period_that_hides_the_parties_is_no_default_control(command, toy):
+    toy.assign(period=[1, 1, 2, 2]).to_csv("a.csv", index=False)
+    code, _, error = command("terms", "a.csv")
+    assert code == 0 and "may just be its period's" in error
+    assert "told apart" in command("terms", "a.csv", "--controls", "period")[2]
+
+
+@pytest.mark.parametrize("method", [["--no-phrases"], ["--method", "paper"]])
+def test_terms_a_period_at_a_time(command, method):
+    command("terms", "simulated", *method, "--by-period", "--output", "all.parquet")
+    command("terms", "simulated", *method, "--period", "period 2", "--output", "one.parquet")
     second = pd.read_parquet("all.parquet").query("period == 'period 2'").drop(columns="period")
     pd.testing.assert_frame_equal(second.reset_index(drop=True), pd.read_parquet("one.parquet"))
 

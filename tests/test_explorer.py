@@ -12,13 +12,26 @@ from hswlm.base.files import NOTEBOOKS
 
 
 def test_the_controls_change_the_words(parliament):
-    explorer = hswlm.Explorer(parliament)
+    explorer = hswlm.Explorer(parliament, ["party", "member"])
+    explorer.node.value = ("Alder",)
+    assert explorer.kept.options[0][1].startswith("alder") and explorer.lost.options[0] == "common"
+    explorer.lost.value = "common"
+    assert "under 1.5 times the others" in explorer.detail.value
+    explorer.period.value, explorer.fdr.value = "period 2", 0.001
+    assert (
+        explorer.node.value == ("Alder",) and "tentative: could be chance" in explorer.detail.value
+    )
+    assert explorer.kept.options[-1][0].endswith(" (tentative)")
+
+
+def test_alpha_chooses_the_papers_method(parliament):
+    explorer = hswlm.Explorer(parliament, alpha=0.005)
     explorer.node.value = ("government", "Alder")
-    assert explorer.kept.options[0].startswith("alder") and explorer.lost.options[0] == "common"
+    assert explorer.kept.options[0][1].startswith("alder") and explorer.lost.options[0] == "common"
     explorer.period.value = "period 2"  # Alder is no longer there
     assert explorer.node.value == ("government",)
     explorer.alpha.value = 1
-    assert explorer.kept.options[0] == "common" and not explorer.lost.options
+    assert explorer.kept.options[0][1] == "common" and not explorer.lost.options
 
 
 def test_sentences_are_shown_as_text(toy):
@@ -69,11 +82,11 @@ def test_in_a_browser(lab):
         page.evaluate("() => { jupyterapp.commands.execute('notebook:run-all-cells') }")
 
         kept, lost = page.locator(".hswlm-kept select"), page.locator(".hswlm-lost select")
-        page.get_by_label("Node").select_option(label="\u2003\u2003Theodore Roosevelt")
-        kept.get_by_text("isthmus").click()
-        expect(page.locator(".hswlm-word li").first).to_contain_text("Isthmus")
-        lost.get_by_text("the", exact=True).click()
-        expect(page.locator(".hswlm-word tr", has_text="against the root")).to_contain_text("lost")
+        page.get_by_label("Node").select_option(label="\u2003\u2003Barack Obama")
+        kept.get_by_text("afghanistan").click()
+        expect(page.locator(".hswlm-word li").first).to_contain_text("Afghanistan")
         page.screenshot(path=os.environ.get("HSWLM_SCREENSHOT"))
-        page.locator(".noUi-handle").press("End")
-        expect(kept.locator("option").first).to_have_text("the")
+        lost.get_by_text("the", exact=True).click()
+        expect(page.locator(".hswlm-word tr", has_text="under 1.5 times")).to_contain_text("lost")
+        page.locator(".noUi-handle").press("Home")
+        expect(kept.locator("option").last).to_contain_text("(tentative)")

@@ -136,7 +136,7 @@ def test_start_here_saves_though_it_cannot_classify(command, toy):
     toy[:2].to_csv("two.csv", index=False)
     assert command("run", "start_here", "-p", "corpus=two.csv")[0] == 0
     saved = next(Path("results").glob("two-*"))
-    assert "otters" in hswlm.load(saved / "model.parquet")["Left", "Ann"]
+    assert "otters" in hswlm.load(saved / "model.parquet").tentative_terms(("Left", "Ann"))
     assert "otters" in set(pd.read_csv(saved / "top_words.csv")["term"])
 
 
@@ -147,7 +147,7 @@ def test_the_notebooks_run_on_a_tiny_corpus(command, toy, levels):
     given = ["corpus=toy.csv", f"levels={levels}", "text_column=Rede", "columns=party=Fraktion"]
     exit_code, out, error = command("run", *(f"-p{parameter}" for parameter in given))
     assert exit_code == 0, error
-    assert out.startswith("7 of 16") and "Skipping" in error
+    assert out.startswith("7 of 17") and "Skipping" in error
 
 
 def test_without_wordnet_the_other_notebooks_are_run(command, monkeypatch):

@@ -52,7 +52,10 @@ def test_each_word_is_at_its_level(house, model):
     assert lists == {("C", "Cn"): ["otters"]}
     assert model[()].index[0] == "w0" and "wages" not in model[()]
     by_status = fit(house, LEVELS, ["period"])
-    assert list(by_status["government"].index) == ["proud"]  # A's word is not all its parties'
+    assert by_status["government"].index[0] == "proud"
+    assert (
+        "wages" not in by_status["government"]
+    )  # A always governs, but its partners do not say it
     assert "wages" in by_status["government", "A"] and "proud" not in by_status["government", "A"]
 
 

@@ -28,11 +28,18 @@ def test_version_1_still_opens():
     assert model.evidence(())["count"].to_dict() == {"x": 4, "y": 3, "z": 1}
 
 
+def test_version_2_opens_with_the_lists_that_were_saved():
+    model = hswlm.load(Path(__file__).with_name("model_version_2.parquet"))
+    assert model["A"].to_dict() == {"middle class": 1.0} and model.controls_ == ["period"]
+    assert model.evidence("A").loc["middle class", ["count", "speakers"]].tolist() == [150, 12]
+    assert "ab" in model.masked_ and len(list(model)) == 1 + 2 + 24
+
+
 def test_a_newer_file(tmp_path, toy_model):
     hswlm.save(toy_model, path := tmp_path / "m.parquet")
-    table = pq.read_table(path).replace_schema_metadata({"hswlm": json.dumps({"version": 2})})
+    table = pq.read_table(path).replace_schema_metadata({"hswlm": json.dumps({"version": 3})})
     pq.write_table(table, path)
-    with pytest.raises(ValueError, match="version 2.*Upgrade"):
+    with pytest.raises(ValueError, match="version 3.*Upgrade"):
         hswlm.load(path)
 
 

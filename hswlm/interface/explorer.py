@@ -47,7 +47,7 @@ class Explorer(widgets.VBox):
         parts = documents.groupby("period") if dated else []
         self._documents = {str(period): part for period, part in parts}
         self._robust, self._counts = alpha is None, dict[str, Any]()
-        if self._robust or not dated:
+        if not dated or (self._robust and len(self._documents) > 1):
             self._documents = {_ALL: documents} | self._documents
         self.period = widgets.Dropdown(options=list(self._documents), description="Period")
         self.node = widgets.Dropdown(description="Node")

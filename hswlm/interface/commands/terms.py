@@ -155,7 +155,7 @@ def _summary(words: pd.DataFrame) -> pd.DataFrame:
 
 def _nodes(words: pd.DataFrame) -> list[Node]:
     """Parents before their children."""
-    levels, nodes = _levels(words), dict[tuple[str, ...], Node]()
+    levels, nodes = _levels(words), dict[tuple[str, ...], Node]({(): Node((), {"": []})})
     for row in words.astype(dict.fromkeys(levels, "str")).to_dict("records"):
         path = tuple(row[level] for level in levels if isinstance(row[level], str))
         node = nodes.setdefault(path, Node(path, {"": []}))
