@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 import pandas as pd
 from joblib import Parallel, delayed
+from joblib.parallel import LokyBackend, get_active_backend
 
 from ..base.frames import is_blank
 from ..base.messages import progress
@@ -98,8 +99,10 @@ def scan(source: Source, options: Options, digest: Digest[T], report: Report) ->
     if isinstance(source, str) and source == parlspeech.PAPER:
         options = replace(options, between=parlspeech.PAPER_DATES)
     with open_parts(source, options, report) as parts:
+        # A local worker costs seconds and half a gigabyte, and counting uses all cores anyway.
+        local = isinstance(get_active_backend()[0], LokyBackend)
         pool = Parallel(
-            -1 if len(parts) > 3 else 1,
+            -1 if len(parts) > (16 if local else 3) else 1,
             return_as="generator",
             pre_dispatch="n_jobs",
             idle_worker_timeout=1,

@@ -85,14 +85,13 @@ class Families:
         if depth + 1 < witnesses:  # a status's parts are its parties too
             parts.append(self.nodes[depth + 1][rows] + 1)
         item, first = _runs(keys := [child, self._persons(rows, witnesses), stratum, *parts])
-        uses, texts = (
-            m[rows[first]] if len(first) == len(rows) else add_rows(m[rows], item, len(first))
-            for m in (self.tally.counts.matrix, self.tally.texts)
-        )
+        uses, texts, which = self.tally.counts.matrix, self.tally.texts, rows[first]
+        if len(first) < len(rows):
+            uses, texts = (add_rows(matrix[rows], item, len(first)) for matrix in (uses, texts))
+            which = np.arange(len(first))
         child, person, stratum, *parts = (key[first] for key in keys)
-        items = Items(
-            uses, texts, np.bincount(item, self.tally.words[rows]), child, person, stratum
-        )
+        words = np.bincount(item, self.tally.words[rows])
+        items = Items(uses, texts, which, words, child, person, stratum)
         siblings = Siblings(items, parts, by_texts=witnesses == depth)
         table = siblings.evidence(None if only is None else int(children.searchsorted(only)))
         table["node"] = children[table.pop("child")]
@@ -103,8 +102,11 @@ class Families:
         rows, uses = self._rows(node), self.tally.counts.matrix
         person = self._persons(rows, self.speaker or len(self.labels) - 1)
         size = person.max(initial=-1) + 1
-        by_person, top = links(person, rows, (size, uses.shape[0])) @ uses, np.zeros(uses.shape[1])
-        np.maximum.at(top, by_person.indices, by_person.data.astype(float))
+        by_person, top = (
+            links(person, rows, (size, uses.shape[0])) @ uses,
+            np.zeros(uses.shape[1], uses.dtype),
+        )
+        np.maximum.at(top, by_person.indices, by_person.data)
         term = np.flatnonzero(top)
         count, speakers = by_person.sum(axis=0)[term], np.bincount(by_person.indices)[term]
         most, q = (speakers > size / 2) & (node == 0), np.ones(len(term))
@@ -112,7 +114,7 @@ class Families:
         failures = {placement.ALONE: node > 0, placement.MINORITY: ~most, placement.CHANCE: q > fdr}
         return pd.DataFrame({"node": node, "term": term, "count": count}).assign(
             speakers=speakers,
-            texts=(np.isin(np.arange(uses.shape[0]), rows).astype(np.int64) @ self.tally.texts)[
+            texts=(np.bincount(rows, minlength=uses.shape[0]).astype(np.int32) @ self.tally.texts)[
                 term
             ],
             top_share=top[term] / count,

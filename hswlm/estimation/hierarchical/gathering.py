@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from ...corpus.levels import default_levels, in_hierarchy, require_levels
 from ...corpus.options import Options, column_key, spellings
@@ -75,6 +76,7 @@ def tally_corpus(
         texts = encode(sample.pop("text"), settings.tokenizer)
         lexicon = _lexicon(settings, texts, sample[path], everyone[path])
         del texts, sample
+        pa.default_memory_pool().release_unused()
         counts = count_by(source, path, kept, period, settings.tokenizer, lexicon, how)
         tally = Tally.unpack(counts, lexicon, kept)
     names |= spellings(controls)

@@ -4,11 +4,11 @@ import numpy as np
 from numpy import ndarray
 from scipy.sparse import csc_array, csr_array, hstack
 
-from . import rows
+from ...base.threads import spans
 from .contrasts import dot
 
 Table = dict[str, ndarray]
-_SHORT = 2000  # above this many words, a term that a node uses once is never among its best
+_SHORT = 10_000  # above this many words, a node has better terms than those of a few chance uses
 
 
 class Items:
@@ -16,8 +16,8 @@ class Items:
 
     Parameters
     ----------
-    uses, texts : items by terms; how often, and in how many texts. They have the same entries.
-    words : each item's length.
+    uses, texts : how often each term is used, and in how many texts. They have the same entries.
+    which, words : each item's row in those, and its length.
     child, person, stratum : each item's, numbered from 0. Items are sorted by child and person.
     """
 
@@ -25,27 +25,30 @@ class Items:
         self,
         uses: csr_array,
         texts: csr_array,
+        which: ndarray,
         words: ndarray,
         child: ndarray,
         person: ndarray,
         stratum: ndarray,
     ) -> None:
-        self.terms, column = rows.distinct(uses.indices, uses.shape[1])
-        entries = np.arange(uses.nnz, dtype=uses.indptr.dtype), column.astype(np.int32), uses.indptr
-        self._entry = csr_array(entries, (len(words), len(self.terms))).tocsc()
-        self._uses, self._texts = uses.data, texts.data
         self.words, self.child, self.person, self.stratum = words, child, person, stratum
         self.typical = float(np.median(words))
         self.weight = np.minimum(words / self.typical, 1)  # no one counts for more by talking more
-        self.rate = ((self.weight / words) @ uses)[self.terms] / self.weight.sum()
-        self.entries = np.diff(self._entry.indptr)
+        self._uses, self._texts = uses.data, texts.data
+        self.terms, self._entry = _by_term(uses, which)
+        self.entries, self.rate = np.diff(self._entry.indptr), np.zeros(len(self.terms))
+        mass = np.zeros(len(words))
+        for span in spans(len(self.terms), self._entry.nnz // 1_000_000):
+            some, in_texts = self.columns(span)
+            self.rate[span] = (self.weight / words) @ some / self.weight.sum()
+            mass += np.bincount(some.indices, in_texts, len(words))
 
         new = np.append(True, (np.diff(child) != 0) | (np.diff(person) != 0))
         self.voice, self.of_voice = new.cumsum() - 1, child[new]  # a person under one child
         self.speakers, self.size = np.bincount(self.of_voice), np.bincount(child, words)
         self.loudest = np.maximum.reduceat(np.bincount(self.voice, words), _starts(self.of_voice))
         # Short texts repeat less, so the same words put a term in more of them.
-        mass = np.bincount(child, texts.sum(axis=1))
+        mass = np.bincount(child, mass)
         theirs = (mass.sum() - mass) / (self.size.sum() - self.size)
         self.brevity = np.maximum(mass / self.size / np.maximum(theirs, 1e-9), 1)
         self._match_strata()
@@ -64,7 +67,7 @@ class Items:
         self._as_rival = strata[self.child, self.stratum] + pooled[self.child]
         self.matched = self._as_rival > 0
 
-    def columns(self, which: ndarray) -> tuple[csc_array, ndarray]:
+    def columns(self, which: ndarray | slice) -> tuple[csc_array, ndarray]:
         """The uses of some terms, and for each entry the number of texts."""
         entry = self._entry[:, which]
         uses = csc_array((self._uses[entry.data], entry.indices, entry.indptr), entry.shape)
@@ -82,7 +85,7 @@ class Items:
         edges = np.append(voices[pairs], len(item))
         child, count = self.child[item[edges[:-1]]], _sums(uses.data, edges[:-1], edges[1:])
         at = np.flatnonzero(
-            (count > 1) | (self.size < _SHORT)[child] if only is None else child == only
+            (count > 2) | (self.size < _SHORT)[child] if only is None else child == only
         )
         start, stop, child, count = edges[at], edges[at + 1], child[at], count[at]
         column, their_words = term[start], self.size.sum() - self.size[child]
@@ -108,7 +111,8 @@ class Items:
             "their_count": uses.sum(axis=0)[column] - count,
         }
         if only is None:
-            kept = np.flatnonzero(t["ratio"] > 1)
+            lift = 1 - 1 / t["ratio"].clip(1)
+            kept = np.flatnonzero(count * lift**2 > 2 * (self.size >= _SHORT)[child])
             t, at = {name: values[kept] for name, values in t.items()}, at[kept]
 
         said = np.add.reduceat(said, voices)
@@ -130,6 +134,22 @@ class Items:
         floor = np.where((speakers == 1) & (t["texts"] > 1), burst(t), 1) / t["count"]
         their_floor = 1 / np.maximum(t["their_count"], 0.5)
         return np.maximum(own, floor) + np.maximum(other * (t["their_count"] > 0), their_floor)
+
+
+def _by_term(matrix: csr_array, which: ndarray) -> tuple[ndarray, csc_array]:
+    """The terms that some rows use, and for each the places of its entries in ``matrix.data``."""
+    sizes = matrix.indptr[which + 1] - matrix.indptr[which]
+    starts = np.append(0, sizes.cumsum()).astype(sizes.dtype)
+    entry = np.arange(starts[-1], dtype=sizes.dtype)
+    entry += (matrix.indptr[which] - starts[:-1]).repeat(sizes)
+    if len(entry) > matrix.shape[1] / 10:
+        terms, column = np.arange(matrix.shape[1]), matrix.indices[entry]
+    else:  # a small family must not pay for the whole vocabulary
+        terms, column = np.unique(matrix.indices[entry], return_inverse=True)
+    table = csr_array((entry, column, starts), (len(which), len(terms))).tocsc()
+    used = np.diff(table.indptr) > 0
+    places = table.data, table.indices, table.indptr[np.append(True, used)]
+    return terms[used], csc_array(places, (len(which), used.sum()))
 
 
 def burst(t: Table) -> ndarray:

@@ -56,10 +56,11 @@ class Siblings:
             cuts = spans(len(columns), items.entries[columns].sum() // 300_000)
             blocks += [(columns[span], window) for span in cuts]
         found = list(in_threads(lambda block: self._block(block[0], block[1], only), blocks))
-        t = {name: np.concatenate([t[name] for t, _ in found]) for name in found[0][0]}
+        t = {name: np.concatenate([t.pop(name) for t, _ in found]) for name in list(found[0][0])}
         tests, p, t["q"] = sum(tests for _, tests in found), t.pop("p"), np.ones(len(t["term"]))
+        least = FOLD if self.by_texts else 1  # everyone differs a little in nearly every word
         passed = np.flatnonzero(
-            np.all([t["ratio_low"] > 1, *(t[name] for name in _CHECKS)], axis=0)
+            np.all([t["ratio_low"] > least, *(t[name] for name in _CHECKS)], axis=0)
         )
         for own in pd.Series(passed).groupby(t["child"][passed]).indices.values():
             t["q"][passed[own]] = q_values(p[passed[own]], tests)
