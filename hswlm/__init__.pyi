@@ -18,6 +18,7 @@ from .estimation.hierarchical.storage import save as save
 from .estimation.transductive.graph_tlm import GraphTLM as GraphTLM
 from .estimation.transductive.tlm import TLM as TLM
 from .evaluation.separation import separation as separation
+from .evaluation.speakers import score_speakers as score_speakers
 from .interface.cells import record as record
 from .interface.cells import set_up as set_up
 from .interface.cells import show_source as show_source

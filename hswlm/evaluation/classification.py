@@ -30,11 +30,19 @@ def hswlm_method(**settings: Any) -> Method:
     def method(
         members: Members, train: np.ndarray, test: np.ndarray, level: str, masked: Sequence[str]
     ) -> np.ndarray:
-        paths = members.rows.iloc[train][LEVELS].assign(member=train)  # an item is a leaf
         classifier = HSWLMClassifier(level, stop_words=masked, **settings)
-        return classifier.fit(members.texts[train], paths).predict(members.texts[test])
+        return trained(classifier, members, train).predict(members.texts[test])
 
     return method
+
+
+def trained(classifier: HSWLMClassifier, members: Members, train: np.ndarray) -> HSWLMClassifier:
+    """A classifier fitted on some items, with the period as a control if it can be one."""
+    rows = members.rows.iloc[train]
+    compared = rows.groupby("period")[classifier.level].nunique().max() > 1
+    return classifier.fit(
+        members.texts[train], rows[LEVELS], rows[["period"]] if compared else None
+    )
 
 
 def _plain(*steps: Callable[[], Any], words: int | None = None) -> Method:

@@ -18,6 +18,7 @@ _FLAGS = {
     "text_column": "--column text=NAME",
     "columns": "--column OURS=YOURS",
     "parties": "--party OLD=NEW",
+    "controls": "--controls",
 }
 
 
@@ -35,7 +36,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
     def worded(message: object) -> str:
         """A message that names flags where the library names its parameters."""
-        flags = _FLAGS if arguments.module == "corpora" else {}
+        flags = _FLAGS if arguments.module != "notebooks" else {}
         return re.sub(r"`(\w+)`", lambda name: flags.get(name[1], name[0]), one_line(message))
 
     def tell(message: Warning | str, *_: Any, **__: Any) -> None:
@@ -121,7 +122,25 @@ def _parser() -> argparse.ArgumentParser:
     classify.add_argument("file", help=f"the texts to learn from: {corpus}")
     classify.add_argument("new", help="the texts to classify")
     classify.add_argument("--level", default="party", help="the column to predict (default: party)")
-    classify.add_argument("--levels", nargs="+", metavar="COLUMN", help=levels)
+
+    score = command(
+        "score",
+        "scores",
+        "Show who talks unlike their party, by models that never saw them.",
+        "hswlm score speeches.csv --level party --output scores.csv",
+    )
+    score.add_argument("file", help=corpus)
+    score.add_argument("--level", default="party", help="the classes' column (default: party)")
+    score.add_argument("--top", type=_positive, default=10, help="speakers a list (default: 10)")
+    score.add_argument("--output", type=Path, help="write all scores: .csv, .tsv, .xlsx, .parquet")
+    for sub in classify, score:
+        sub.add_argument("--levels", nargs="+", metavar="COLUMN", help=levels)
+        sub.add_argument(
+            "--controls",
+            nargs="*",
+            metavar="COLUMN",
+            help="compare classes within these (default: period, if present; no name: none)",
+        )
 
     label = command(
         "label",
@@ -137,7 +156,7 @@ def _parser() -> argparse.ArgumentParser:
 
     for sub in classify, label:
         sub.add_argument("--output", type=Path, help="write .csv, .tsv, .xlsx or .parquet")
-    for sub in terms, classify, label:
+    for sub in terms, classify, score, label:
         reading = sub.add_argument_group("reading")
         reading.add_argument(
             "--column", metavar="OURS=YOURS", help="such as text=Rede; date= ignores date", **pairs

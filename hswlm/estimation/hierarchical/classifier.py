@@ -1,4 +1,4 @@
-"""Classifying texts with the significant words of a hierarchy."""
+"""Classifying texts by the terms that set the nodes of a hierarchy apart."""
 
 import threading
 from collections.abc import Iterable
@@ -10,27 +10,23 @@ from scipy import sparse, special
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.preprocessing import normalize
 from sklearn.svm import LinearSVC
-from sklearn.utils.class_weight import compute_sample_weight
 from sklearn.utils.validation import check_is_fitted
 
-from ...base.frames import as_frame
 from ...base.messages import suggest
-from ...base.threads import in_threads
-from ...counting.counts import Counts, distinct_rows, links, require_columns, stop_list
+from ...counting.counts import Counts, links, require_columns, stop_list
 from ...counting.pairs import common_pairs, count_pairs
 from ...counting.sequences import Sequences
-from ...counting.text import Tokenizer, encode, encode_new
+from ...counting.text import Tokenizer, encode_new
 from ...counting.tokens import tokenize
-from ..classes import accuracy, check_classes, decide, given_labels
+from ..classes import accuracy, decide, given_labels
 from ..settings import settings_of
+from .calibration import Calibration
+from .linear import fit_calibrated, usage, weighted
 from .model import HSWLM
-from .ridge import ridge
-from .tree import check_paths, placed
-from .weighting import significance
+from .training import as_paths, find_speakers, labelled
 
 _PAIRED_WORDS = 2000  # pairs are made of this many of the most widely used words
 _MAX_GROUPS = 10_000  # each has a dense row of features
-_SHARPNESS = 6.0  # turns scores into probabilities
 
 
 class SeededSVC(LinearSVC):
@@ -44,13 +40,15 @@ class SeededSVC(LinearSVC):
 
 
 class HSWLMClassifier(ClassifierMixin, BaseEstimator):
-    """Predict one level of a hierarchy from text, with features weighted by HSWLM.
+    """Predict one level of a hierarchy from text, with terms weighted by the evidence for them.
 
     Parameters
     ----------
     level : the column of ``paths`` to predict.
-    form : "ridge", ours, or "paper", a linear SVM on counts × θ / θ_collection without pairs.
-    alpha, stages, tokenizer, stop_words : as for ``HSWLM``.
+    form : "ridge", ours, which weights a term by how far one class's speakers lead in it, or
+        "paper", a linear SVM on counts × θ / θ_collection without pairs.
+    alpha, stages : as for ``HSWLM``. Only the paper's form uses them.
+    tokenizer, stop_words : as for ``HSWLM``.
     max_words, max_pairs : how many words, and pairs of neighbouring words, are features. Those
         used by the most speakers are kept.
     penalty : the strength of regularisation.
@@ -59,6 +57,7 @@ class HSWLMClassifier(ClassifierMixin, BaseEstimator):
     ----------
     classes_, terms_ : the labels and the features.
     weights_, coef_ : each feature's weight, and each class's coefficients on weighted features.
+    calibration_ : turns scores into log-odds, given the number of known words.
     """
 
     def __init__(
@@ -69,7 +68,7 @@ class HSWLMClassifier(ClassifierMixin, BaseEstimator):
         alpha: float = 0.07,
         stages: str = "both",
         max_words: int = 8000,
-        max_pairs: int = 12000,
+        max_pairs: int = 24000,
         penalty: float = 1.0,
         tokenizer: Tokenizer | None = None,
         stop_words: Iterable[str] | None = None,
@@ -84,38 +83,38 @@ class HSWLMClassifier(ClassifierMixin, BaseEstimator):
         self.tokenizer = tokenizer
         self.stop_words = stop_words
 
-    def fit(self, texts: Any, paths: Any) -> Self:
+    def fit(self, texts: Any, paths: Any, controls: Any = None) -> Self:
         """Learn from speeches or whole members: texts that share a path are one speaker.
 
-        ``paths`` has one column a level, from the top down, or is just the labels.
+        ``paths`` has one column a level, from the top down, or is just the labels. ``controls``
+        has columns such as the period: classes are compared within each of their combinations,
+        and a term counts only as far as it holds in all. Both are matched to the texts by position.
         """
         if self.form not in (forms := ["ridge", "paper"]):
             raise ValueError(f"There is no form={self.form!r}. {suggest(self.form, forms)}")
-        paths = check_paths(_as_paths(paths, self.level))
-        labels = require_columns(paths, [self.level])[self.level]
-        check_classes(labels.dropna().unique().tolist(), what := f"values of {self.level!r}")
-        sequences = encode(texts, self.tokenizer)
-        if len(paths) != len(sequences):
-            raise ValueError(
-                f"Expected a path for each of {len(sequences)} texts, got {len(paths)}."
-            )
-        usable = placed(paths) & labels.notna().to_numpy() & (sequences.lengths() > 0)
-        if not usable.all():
-            sequences, paths, labels = sequences[usable], paths[usable], labels[usable]
-        check_classes(classes := np.asarray(pd.factorize(labels, sort=True)[1]), what)
-        speaker, speakers = _speakers(paths, self.level)
-        self.classes_, self.settings_ = classes, settings_of(self)
-        ignored = stop_list(self.stop_words)
-        if self.form == "ridge":  # a party's name is no sign of a status: the party will move
-            between = speakers.columns[speakers.columns.get_loc(self.level) + 1 : -1]
-            for name in pd.unique(paths[between[:1]].dropna().to_numpy().ravel()):
-                ignored += tokenize(str(name))
-        counts = self._choose_features(sequences, speaker, ignored)
-        label = speakers[self.level].to_numpy()
+        if not self.penalty > 0:
+            raise ValueError(f"Expected a penalty above 0, got {self.penalty!r}.")
+        texts, paths, controls = labelled(texts, paths, controls, self.level, self.tokenizer)
+        speaker, speakers, leaves = find_speakers(paths, controls, self.level, texts.lengths())
+        self.classes_ = np.asarray(pd.factorize(paths[self.level], sort=True)[1])
+        self.settings_, ignored = settings_of(self), stop_list(self.stop_words)
         if self.form == "paper":
-            self._fit_svm(counts, speakers, label)
-        else:
-            self._fit_ridge(counts, speakers, label)
+            self._fit_svm(self._choose_features(texts, speaker, ignored).astype(float), leaves)
+            return self
+        if (parts := speakers.parts().max() + 1) > _MAX_GROUPS:
+            raise ValueError(
+                f"Expected at most {_MAX_GROUPS:,} nodes above the lowest level, counted in each "
+                f"value of the controls, got {parts:,}. Is one of those columns an identifier?"
+            )
+        # A party's name is no sign of a status: the party will move.
+        between = leaves.columns[leaves.columns.get_loc(self.level) + 1 : -1]
+        for name in pd.unique(paths[between[:1]].dropna().to_numpy().ravel()):
+            ignored += tokenize(str(name))
+        rates = usage(self._choose_features(texts, speaker, ignored))
+        model, self.calibration_ = fit_calibrated(
+            rates, speakers, self.penalty, texts, speaker, self._usage
+        )
+        self.weights_, self.coef_, self.intercept_ = model
         return self
 
     def _choose_features(
@@ -133,7 +132,7 @@ class HSWLMClassifier(ClassifierMixin, BaseEstimator):
         kept = _widely_used(pairs, wanted)
         self.pairs_, self.terms_ = candidates[kept], self.words_.append(pairs.terms[kept])
         both = sparse.hstack([words.matrix[:, chosen], pairs.matrix[:, kept]])
-        return both.tocsc().tocsr().astype(float)  # the quickest way to sort each row's columns
+        return both.tocsc().tocsr()  # the quickest way to sort each row's columns
 
     def _class_models(self, counts: sparse.csr_array, speakers: pd.DataFrame) -> np.ndarray:
         """Each class's HSWLM; a class under several parents gets the mean of its nodes."""
@@ -144,115 +143,67 @@ class HSWLMClassifier(ClassifierMixin, BaseEstimator):
         of_class = links(label, np.arange(len(label)), (len(self.classes_), len(label)))
         return normalize((of_class @ model.models_[nodes]).toarray(), "l1")
 
-    def _fit_svm(self, counts: sparse.csr_array, speakers: pd.DataFrame, label: np.ndarray) -> None:
+    def _fit_svm(self, counts: sparse.csr_array, speakers: pd.DataFrame) -> None:
         self.weights_ = self._class_models(counts, speakers).max(axis=0) / counts.sum(axis=0)
         svm = SeededSVC(C=1 / self.penalty, class_weight="balanced", random_state=0)
-        svm.fit(self._features(counts), label)
+        svm.fit(normalize(weighted(counts, self.weights_)), speakers[self.level].to_numpy())
         sides = np.array([[-0.5], [0.5]]) if len(self.classes_) == 2 else np.full((1, 1), 0.5)
         self.coef_, self.intercept_ = sides * svm.coef_, sides[:, 0] * svm.intercept_
+        self.calibration_ = Calibration()
 
-    def _fit_ridge(
-        self, counts: sparse.csr_array, speakers: pd.DataFrame, label: np.ndarray
-    ) -> None:
-        group = distinct_rows(speakers.iloc[:, :-1])[0]
-        if group.max() >= _MAX_GROUPS:
-            raise ValueError(
-                f"Expected at most {_MAX_GROUPS:,} nodes above the lowest level, got "
-                f"{group.max() + 1:,}. Is one of the levels a column of identifiers?"
-            )
-        # Square roots make a model prefer what many speakers say to what one says often.
-        damped = _raised(counts, 0.5)
-        # A party that dominates its side loses even its own name to it, so we add a little of the
-        # model that it would have directly under the root, and less of the collection's.
-        trees = [speakers] + [speakers.loc[:, self.level :]] * (speakers.columns[0] != self.level)
-        theta, *lifted = in_threads(lambda tree: self._class_models(damped, tree), trees)
-        theta += 0.1 * sum(lifted) + 0.02 * counts.sum(axis=0) / counts.sum()
-        features = _usage(counts)
-        self.weights_ = significance(theta, features, label, group)
-        features.data *= self.weights_[features.indices]
-        balance = compute_sample_weight("balanced", label)
-        centre = balance @ features / len(label)
-        variance = (features.data**2).sum() / len(label) - (2 * features.mean(0) - centre) @ centre
-        self.coef_, self.intercept_ = ridge(
-            features, label, balance, self.penalty * (variance or 1)
-        )
-
-    def _features(self, counts: sparse.csr_array) -> sparse.csr_array:
-        paper = self.settings_.form == "paper"
-        weighted = counts.copy() if paper else _usage(counts)
-        weighted.data *= self.weights_[weighted.indices]
-        return normalize(weighted) if paper else weighted
-
-    def _transform(self, texts: Any) -> sparse.csr_array:
+    def _count(self, texts: Any) -> sparse.csr_array:
         check_is_fitted(self)
         sequences = encode_new(texts, self.settings_.tokenizer)
         if not len(sequences):
             raise ValueError("Expected at least one text to classify, got none.")
         parts = sequences.count().over(self.words_), count_pairs(sequences, self.pairs_).matrix
-        return self._features(sparse.hstack(parts, dtype=float))
+        return sparse.hstack(parts)
 
-    def _scores(self, features: sparse.csr_array) -> np.ndarray:
-        has_evidence = features.sum(axis=1)[:, None] > 0
-        return (features @ self.coef_.T + self.intercept_) * has_evidence
+    def _known_words(self, counts: sparse.csr_array) -> np.ndarray:
+        return counts @ (np.arange(counts.shape[1]) < len(self.words_)).astype(np.int32)
+
+    def _usage(self, texts: Sequences) -> tuple[sparse.csr_array, np.ndarray]:
+        return usage(counts := self._count(texts)), self._known_words(counts)
+
+    def _features(self, counts: sparse.csr_array) -> sparse.csr_array:
+        if self.settings_.form == "paper":
+            return normalize(weighted(counts, self.weights_))
+        return weighted(usage(counts), self.weights_)
+
+    def _log_odds(self, counts: sparse.csr_array) -> tuple[np.ndarray, np.ndarray]:
+        """Each class's log-odds, and whether each text holds any evidence."""
+        features = self._features(counts)
+        scores, evidence = features @ self.coef_.T + self.intercept_, features.sum(axis=1) > 0
+        return self.calibration_(scores, self._known_words(counts)) * evidence[:, None], evidence
 
     def predict_proba(self, texts: Any) -> np.ndarray:
         """Each class's probability, in the order of ``classes_``; equal if no word is known."""
-        return special.softmax(_SHARPNESS * self._scores(self._transform(texts)), axis=1)
+        return special.softmax(self._log_odds(self._count(texts))[0], axis=1)
 
     def predict(self, texts: Any) -> np.ndarray:
         """The likeliest label of each text. One without evidence gets "", or -1 among numbers."""
-        features = self._transform(texts)
-        return decide(self.classes_, self._scores(features), features.sum(axis=1) > 0)
+        log_odds, evidence = self._log_odds(self._count(texts))
+        return decide(self.classes_, log_odds, evidence)
 
     def score(self, texts: Any, paths: Any, sample_weight: Any = None) -> float:
         """Accuracy on the labelled texts, against ``paths`` or plain labels."""
         guesses, level = self.predict(texts), self.settings_.level
-        labels = require_columns(_as_paths(paths, level), [level])[level]
+        labels = require_columns(as_paths(paths, level), [level])[level]
         return accuracy(given_labels(labels), guesses, sample_weight)
 
     def explain(self, text: Any, n: int = 10) -> pd.DataFrame:
         """The ``n`` terms of one text that did most to put its class ahead of the runner-up."""
-        features = self._transform(text if isinstance(text, Sequences) else [text])[[0]]
-        best, second = np.argsort(-self._scores(features)[0], kind="stable")[:2]
+        counts = self._count(text if isinstance(text, Sequences) else [text])[[0]]
+        best, second = np.argsort(-self._log_odds(counts)[0][0], kind="stable")[:2]
+        features = self._features(counts)
         lead = features.data * (self.coef_[best] - self.coef_[second])[features.indices]
         table = pd.DataFrame({"term": self.terms_[features.indices], "contribution": lead})
+        table = table.astype({"contribution": float})
         table = table.assign(predicted=self.classes_[best], rather_than=self.classes_[second])
         return table.nlargest(n, "contribution").reset_index(drop=True)
-
-
-def _as_paths(paths: Any, level: str) -> pd.DataFrame:
-    """Plain labels are a hierarchy of one level."""
-    if hasattr(type(paths), "columns") or isinstance(paths, dict) or np.ndim(paths) == 2:
-        frame = as_frame(paths)
-        return frame.set_axis([level], axis=1) if list(frame.columns) == [0] else frame
-    return given_labels(paths).infer_objects().to_frame(level)
-
-
-def _speakers(paths: pd.DataFrame, level: str) -> tuple[np.ndarray, pd.DataFrame]:
-    """Each text's speaker, and the speakers' paths with labels as numbers.
-
-    Where the paths are too few to be speakers, each text is its own.
-    """
-    numbered = paths.apply(lambda labels: pd.factorize(labels, sort=True)[0])
-    speaker, speakers = distinct_rows(numbered)
-    if len(speakers) > 20 and level != paths.columns[-1]:
-        return speaker, speakers
-    return distinct_rows(numbered.assign(**{"(text)": np.arange(len(paths))}))
 
 
 def _widely_used(counts: Counts, n: int) -> np.ndarray:
     """The columns of the ``n`` terms that most rows use, widest first."""
     users = np.bincount(counts.matrix.indices, minlength=len(counts.terms))
     return np.argsort(-users, kind="stable")[: min(n, np.count_nonzero(users))]
-
-
-def _usage(counts: sparse.csr_array) -> sparse.csr_array:
-    """Counts, damped and scaled so that a text's length does not matter."""
-    return normalize(_raised(counts, 0.75))
-
-
-def _raised(matrix: sparse.csr_array, power: float) -> sparse.csr_array:
-    """Like ``matrix.power``, without its costly sorting."""
-    return sparse.csr_array(
-        (matrix.data**power, matrix.indices.copy(), matrix.indptr), matrix.shape
-    )

@@ -61,14 +61,8 @@ def terms(arguments: Namespace) -> None:
 def classify(arguments: Namespace) -> None:
     _check(arguments.output, TABLES, [arguments.file, arguments.new, arguments.cabinets])
     how = _reading(arguments)
-    known = hswlm.read_corpus(arguments.file, arguments.levels, **how)
-    level = column_key(arguments.level)
-    if arguments.levels:
-        levels = arguments.levels
-        level = {column_key(name): name for name in levels}.get(level, level)
-    elif level not in (levels := _usual_levels(known)):
-        levels = list(require_columns(known, [level]))
-    classifier = hswlm.HSWLMClassifier(level).fit(known["text"], known[levels])
+    known, level, levels, controls = training_set(arguments)
+    classifier = hswlm.HSWLMClassifier(level).fit(known["text"], known[levels], known[controls])
     how.update(cabinets=None, columns={"date": None}, text_column=how["columns"].get("text"))
     try:
         cells, new = read_rows(arguments.new, **how)
@@ -78,7 +72,27 @@ def classify(arguments: Namespace) -> None:
         cells, new = read_rows(arguments.new, **how)  # only the first file calls its text so
     texts = encode_new(new["text"])
     guesses = classifier.predict(texts), classifier.predict_proba(texts)
-    _show_predictions(cells, new, *guesses, level, arguments.output)
+    _show_predictions(cells, new, *guesses, level, arguments.output, classifier.classes_)
+
+
+def training_set(arguments: Namespace) -> tuple[pd.DataFrame, str, list[str], list[str]]:
+    """The corpus, and the names of the level to learn, of all the levels, and of the controls."""
+    known = hswlm.read_corpus(arguments.file, arguments.levels, **_reading(arguments))
+    spelt = {column_key(name): name for name in [*known, *(arguments.levels or [])]}
+    level = spelt.get(column_key(arguments.level), arguments.level)
+    if not (levels := arguments.levels) and level not in (levels := _usual_levels(known)):
+        levels = [level]
+    require_columns(known, [level])
+    if arguments.controls is not None:
+        controls = [spelt.get(column_key(name), name) for name in arguments.controls]
+        return known, level, levels, list(require_columns(known, controls))
+    if "period" not in known or "period" in levels:
+        return known, level, levels, []
+    if known["period"].hasnans or known.groupby("period")[level].nunique().max() < 2:
+        why = "some rows have none" if known["period"].hasnans else f"each has only one {level}"
+        warnings.warn(f"Pooled the periods, since {why}.", stacklevel=1)
+        return known, level, levels, []
+    return known, level, levels, ["period"]
 
 
 def label(arguments: Namespace) -> None:
@@ -168,10 +182,15 @@ def _show_predictions(
     probabilities: Any,
     name: str,
     output: Path | None,
+    classes: Any = (),
 ) -> None:
-    """Add the likeliest label and its probability; a text without evidence gets neither."""
+    """Add the likeliest label, its probability and those of ``classes``, given any evidence."""
     columns = {"": best, "_probability": probabilities.max(axis=1).round(3)}
-    found = pd.DataFrame(columns, documents.index).add_prefix(f"predicted_{name}")[best != ""]
+    found = pd.DataFrame(columns, documents.index).add_prefix(f"predicted_{name}")
+    if output and len(classes):
+        names = [f"probability_{each}" for each in classes]
+        found = found.join(pd.DataFrame(probabilities.round(3), documents.index, names))
+    found = found[best != ""]
     if blank := len(documents) - len(found):
         note = "Gave no label to {n} texts, for lack of a word that points to one."
         warnings.warn(counted(note, blank), stacklevel=1)

@@ -1,0 +1,119 @@
+"""The command that scores speakers, and the summary that it prints."""
+
+import warnings
+from argparse import Namespace
+
+import pandas as pd
+
+import hswlm
+
+from ...base.messages import counted, one_line
+from ...base.outputs import check_free, check_output
+from ..export import TABLES, write_table
+from .corpora import training_set
+
+_WIDEST = 12  # more classes or periods than this make no readable table
+
+
+def score(arguments: Namespace) -> None:
+    if output := arguments.output:
+        check_output(output, TABLES, [arguments.file, arguments.cabinets])
+        check_free(output)
+    known, level, levels, controls = training_set(arguments)
+    if levels == [level] and level != "member" and "member" in known:
+        levels = [level, "member"]
+    table = hswlm.score_speakers(known["text"], known[levels], known[controls], level=level)
+    if output:
+        write_table(table.round(4), output)
+    speaker, when = levels[-1], [name for name in controls if name not in levels]
+    items = _against_own_class(table, level)
+    if alone := items.loc[items["own"].isna(), speaker].nunique():
+        note = f"Could not compare {{n}} speakers with their own {level}: no one else was in it."
+        warnings.warn(counted(note, alone), stacklevel=1)
+    items = items.dropna(subset="own")
+    items["when"] = items[when].astype("str").agg(", ".join, axis=1) if when else "all"
+    items["who"] = items[speaker].astype("str") + _in_cabinet(known, items, [*when, speaker])
+    print(
+        f"Scored {table[speaker].nunique():,} speakers, each by a model that never saw them. "
+        f"A score is the probability\nof a {level}, in percent, with a 95% interval."
+    )
+    _show(f"Mean score for their own {level}", _means(items, level), index=True)
+    _show(f"Most unlike their own {level}", _unlike(items, level, when).head(arguments.top))
+    if when:
+        _show(
+            f"Largest changes in the score for their own {level}",
+            _changes(items, level, speaker).head(arguments.top),
+        )
+    print(f"\nAll {len(table):,} scores " + (f"are in {output}." if output else "need --output."))
+
+
+def _against_own_class(table: pd.DataFrame, level: str) -> pd.DataFrame:
+    """A row for each speaker in each period: their own class's score, and the best rival's."""
+    is_own = table["class"] == table[level]
+    item = table.groupby("class").cumcount()
+    own = table[is_own].rename(columns={"score": "own"}).set_index(item[is_own].to_numpy())
+    rivals = table.assign(item=item)[~is_own].sort_values("score", ascending=False, kind="stable")
+    best = rivals.drop_duplicates("item").set_index("item")
+    return own.assign(rival=best["class"], theirs=best["score"], at_least=best["low"])
+
+
+def _in_cabinet(known: pd.DataFrame, items: pd.DataFrame, keys: list[str]) -> pd.Series | str:
+    """A mark for those who spoke for the cabinet, and so not only for their party."""
+    if "role" not in known:
+        return ""
+    ministers = known.loc[known["role"].astype("str").str.lower() == "minister", keys]
+    spoke = pd.MultiIndex.from_frame(items[keys].astype("str")).isin(
+        pd.MultiIndex.from_frame(ministers.astype("str"))
+    )
+    return pd.Series(spoke, items.index).map({True: " (minister)", False: ""})
+
+
+def _means(items: pd.DataFrame, level: str) -> pd.DataFrame:
+    means = items.pivot_table("own", level, "when")
+    if means.shape[1] > _WIDEST:
+        means = items.groupby(level)["own"].mean().to_frame("all")
+    largest = means.index.isin(items[level].value_counts().index[: 2 * _WIDEST])
+    shown = means[largest].map(_percent).rename(index=one_line, columns=one_line)
+    return shown.rename_axis(index=None, columns=None)
+
+
+def _unlike(items: pd.DataFrame, level: str, when: list[str]) -> pd.DataFrame:
+    """Those who sound like another class even at the kindest ends of the intervals."""
+    clear = items.assign(gap=items["at_least"] - items["high"]).query("gap > 0")
+    clear = clear.sort_values("gap", ascending=False, kind="stable")
+    columns = {"speaker": clear["who"]} | ({", ".join(when): clear["when"]} if when else {})
+    return pd.DataFrame(
+        columns
+        | {level: clear[level], "words": clear["words"].map("{:,}".format)}
+        | {"own score": _interval(clear)}
+        | {"sounds like": clear["rival"].astype("str") + " " + clear["theirs"].map(_percent)}
+    )
+
+
+def _changes(items: pd.DataFrame, level: str, speaker: str) -> pd.DataFrame:
+    """Speakers who stayed in their class, and whose intervals in two successive periods part."""
+    now = items.sort_values("when", kind="stable")
+    before = now.groupby([speaker, level]).shift()
+    gap = (now["low"] - before["high"]).combine(before["low"] - now["high"], max)
+    order = gap[gap > 0].sort_values(ascending=False, kind="stable").index
+    now, before = now.loc[order], before.loc[order]
+    who = now["who"].where(now["who"].str.len() >= before["who"].str.len(), before["who"])
+    ends = {"from": before, "to": now}
+    return pd.DataFrame(
+        {"speaker": who, level: now[level]}
+        | {name: end["when"].astype("str") + ": " + _interval(end) for name, end in ends.items()}
+    )
+
+
+def _percent(share: float) -> str:
+    return "" if pd.isna(share) else f"{100 * share:.0f}"
+
+
+def _interval(items: pd.DataFrame) -> pd.Series:
+    own, low, high = (items[name].map(_percent).astype("str") for name in ("own", "low", "high"))
+    return own + " (" + low + "-" + high + ")"
+
+
+def _show(title: str, table: pd.DataFrame, index: bool = False) -> None:
+    text = table.map(one_line).to_string(index=index) if len(table) else "None that is clear."
+    print(f"\n{one_line(title)}\n{text}")
