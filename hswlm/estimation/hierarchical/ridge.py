@@ -2,63 +2,84 @@
 
 import numpy as np
 from numpy import ndarray
+from scipy import linalg
 from scipy.sparse import csr_array
 
 from ...base.messages import progress
 from ...base.threads import cores, in_threads, spans
 
-_MAX_STEPS, _TOLERANCE = 30, 1e-2
+_FEW_ROWS, _TOLERANCE = 2500, 1e-3
+_CHEAP_STEPS, _DEAR_STEPS = 200, 15  # at most, with few rows and with many
 
 
 def ridge(x: csr_array, label: ndarray, weight: ndarray, penalty: float) -> tuple[ndarray, ndarray]:
     """Each class's coefficients and intercept. A score above 1, or a rival's below 0, is no error.
 
     So extreme speakers do not pull the boundary their way. ``penalty`` is in units of the rows'
-    variance. The solver is conjugate gradients, which scaling each feature keeps to few steps.
+    variance.
     """
     x, weight = x.astype(np.float32, copy=False), weight.astype(np.float32)
-    total, weights = weight.sum(), weight[:, None]
-    centre = weight @ x / total
-    squares = weight @ csr_array((x.data**2, x.indices, x.indptr), x.shape) - total * centre**2
+    if len(label) > _FEW_ROWS:
+        squares = weight @ csr_array((x.data**2, x.indices, x.indptr), x.shape)
+        return _descend(x, squares, label, weight, penalty, _DEAR_STEPS)
+    # Few rows span few dimensions, and the same problem is much smaller in those.
+    dense, centre = x.toarray(), weight @ x / weight.sum()
+    dense -= centre
+    gram = (dense @ dense.T).astype(float)
+    gram[np.diag_indices_from(gram)] += 1e-5 * np.trace(gram) / np.sqrt(len(gram)) + 1e-20
+    root = linalg.cholesky(gram, lower=True).astype(np.float32, order="C")
+    coef, intercept = _descend(root, weight @ root**2, label, weight, penalty, _CHEAP_STEPS)
+    coef = linalg.solve_triangular(root, coef.T, trans="T", lower=True).T @ dense
+    return coef, intercept - coef @ centre
+
+
+def _descend(
+    x: csr_array | ndarray,
+    squares: ndarray,
+    label: ndarray,
+    weight: ndarray,
+    penalty: float,
+    steps: int,
+) -> tuple[ndarray, ndarray]:
+    """Conjugate gradients, which scaling each feature by its variance keeps to few steps."""
+    total, weights, classes = weight.sum(), weight[:, None], np.arange(label.max() + 1)
+    centre, prior = weight @ x / total, (np.bincount(label, weight) / total).astype(np.float32)
+    squares = np.maximum(squares - total * centre**2, 0)
     penalty *= float(squares.sum() / total) or 1
     scale = 1 / (squares + penalty)[:, None]
-    classes = np.arange(label.max() + 1)
-    prior = (np.bincount(label, weight) / total).astype(np.float32)
 
     def solve(some: slice) -> tuple[ndarray, ndarray]:
         own = label[:, None] == classes[some]
-        side, level = np.where(own, np.float32(1), np.float32(-1)), prior[some].copy()
+        side, level = np.where(own, np.float32(1), np.float32(-1)), prior[some]
         short = side * (own - level)  # how far each score falls short of its target
         coef = np.zeros((x.shape[1], len(level)), np.float32)
-        step, lift, last, size, first = coef, 0 * level, coef, np.inf, None
+        step, lift, last, size = coef, 0 * level, coef, level + np.inf
         moving = np.ones(len(level), bool)
-        for _ in range(_MAX_STEPS):
+        for number in range(steps):
             errors = weights * side * np.maximum(short, 0)
             excess = errors.sum(axis=0)
             pull = x.T @ errors - np.outer(centre, excess) - penalty * coef
             scaled = scale * pull
             before, size = size, _dot(scaled, pull) + excess**2 / total + 1e-30
-            first = size if first is None else first
-            moving &= size > _TOLERANCE**2 * first  # each class stops by itself, in any block
+            if not number:
+                enough = _TOLERANCE**2 * size
+            moving &= size > enough  # each class stops by itself, whichever block it is in
             if not moving.any():
                 break
             keep = moving * np.maximum(size - _dot(scaled, last), 0) / before
             step, lift, last = scaled + keep * step, excess / total + keep * lift, pull
             moved = side * (x @ step - centre @ step + lift)
-            length = moving * _line_search(
-                short, moved, weights, penalty * _dot(coef, step), penalty * _dot(step, step)
-            )
+            slope, curve = penalty * _dot(coef, step), penalty * _dot(step, step)
+            length = moving * _line_search(short, moved, weights, slope, curve)
             coef, level, short = coef + length * step, level + length * lift, short - length * moved
         return coef.T, level - centre @ coef
 
-    blocks = spans(len(classes), max(cores() - 1, len(classes) // 32))
     if len(classes) == 2:  # one class's score is the other's complement
         coef, intercept = solve(slice(1))
         return np.vstack([coef, -coef]), np.append(intercept, 1 - intercept)
-    coefs, intercepts = zip(
-        *progress(in_threads(solve, blocks), "Classes", len(blocks)), strict=True
-    )
-    return np.vstack(coefs), np.concatenate(intercepts)
+    blocks = spans(len(classes), max((cores() - 1) * (len(label) > _FEW_ROWS), len(classes) // 32))
+    solved = list(progress(in_threads(solve, blocks), "Classes", len(blocks)))
+    return np.vstack([coef for coef, _ in solved]), np.concatenate([level for _, level in solved])
 
 
 def _line_search(

@@ -12,6 +12,7 @@ from ...base.outputs import check_free, check_output
 from ..export import TABLES, write_table
 from .corpora import training_set
 
+_ENOUGH = 500  # words; with fewer, a score falls to chance, which is no change of mind
 _WIDEST = 12  # more classes or periods than this make no readable table
 
 
@@ -20,6 +21,11 @@ def score(arguments: Namespace) -> None:
         check_output(output, TABLES, [arguments.file, arguments.cabinets])
         check_free(output)
     known, level, levels, controls = training_set(arguments)
+    if "role" in known and "role" not in [*levels, *controls]:
+        if (cabinet := known["role"].astype("str").str.lower() == "minister").any():
+            note = counted("Left out {n} rows spoken for the cabinet.", cabinet.sum())
+            warnings.warn(f"{note} To score them, add role to `controls`.", stacklevel=1)
+        known = known[~cabinet]
     if levels == [level] and level != "member" and "member" in known:
         levels = [level, "member"]
     table = hswlm.score_speakers(known["text"], known[levels], known[controls], level=level)
@@ -32,7 +38,7 @@ def score(arguments: Namespace) -> None:
         warnings.warn(counted(note, alone), stacklevel=1)
     items = items.dropna(subset="own")
     items["when"] = items[when].astype("str").agg(", ".join, axis=1) if when else "all"
-    items["who"] = items[speaker].astype("str") + _in_cabinet(known, items, [*when, speaker])
+    items["who"] = items[speaker].astype("str")
     print(
         f"Scored {table[speaker].nunique():,} speakers, each by a model that never saw them. "
         f"A score is the probability\nof a {level}, in percent, with a 95% interval."
@@ -42,7 +48,7 @@ def score(arguments: Namespace) -> None:
     if when:
         _show(
             f"Largest changes in the score for their own {level}",
-            _changes(items, level, speaker).head(arguments.top),
+            _changes(items, level, speaker, when).head(arguments.top),
         )
     print(f"\nAll {len(table):,} scores " + (f"are in {output}." if output else "need --output."))
 
@@ -55,17 +61,6 @@ def _against_own_class(table: pd.DataFrame, level: str) -> pd.DataFrame:
     rivals = table.assign(item=item)[~is_own].sort_values("score", ascending=False, kind="stable")
     best = rivals.drop_duplicates("item").set_index("item")
     return own.assign(rival=best["class"], theirs=best["score"], at_least=best["low"])
-
-
-def _in_cabinet(known: pd.DataFrame, items: pd.DataFrame, keys: list[str]) -> pd.Series | str:
-    """A mark for those who spoke for the cabinet, and so not only for their party."""
-    if "role" not in known:
-        return ""
-    ministers = known.loc[known["role"].astype("str").str.lower() == "minister", keys]
-    spoke = pd.MultiIndex.from_frame(items[keys].astype("str")).isin(
-        pd.MultiIndex.from_frame(ministers.astype("str"))
-    )
-    return pd.Series(spoke, items.index).map({True: " (minister)", False: ""})
 
 
 def _means(items: pd.DataFrame, level: str) -> pd.DataFrame:
@@ -90,17 +85,16 @@ def _unlike(items: pd.DataFrame, level: str, when: list[str]) -> pd.DataFrame:
     )
 
 
-def _changes(items: pd.DataFrame, level: str, speaker: str) -> pd.DataFrame:
+def _changes(items: pd.DataFrame, level: str, speaker: str, when: list[str]) -> pd.DataFrame:
     """Speakers who stayed in their class, and whose intervals in two successive periods part."""
-    now = items.sort_values("when", kind="stable")
-    before = now.groupby([speaker, level]).shift()
+    now = items[items["words"] >= _ENOUGH].sort_values(when, kind="stable")
+    before = now.groupby([speaker, level, *when[1:]]).shift()
     gap = (now["low"] - before["high"]).combine(before["low"] - now["high"], max)
     order = gap[gap > 0].sort_values(ascending=False, kind="stable").index
     now, before = now.loc[order], before.loc[order]
-    who = now["who"].where(now["who"].str.len() >= before["who"].str.len(), before["who"])
     ends = {"from": before, "to": now}
     return pd.DataFrame(
-        {"speaker": who, level: now[level]}
+        {"speaker": now["who"], level: now[level]}
         | {name: end["when"].astype("str") + ": " + _interval(end) for name, end in ends.items()}
     )
 
