@@ -17,7 +17,7 @@ NOTEBOOKS = [
     "hswlm_5_conclusions",
 ]
 # Percentages may be off by one item of the smallest cell; anything else by 0.01 and 0.1%.
-PERCENT = ["cells", "summary", "ablation", "t-tests"]
+PERCENT = ["cells", "summary", "held out", "calibration", "ablation", "t-tests"]
 PERCENT_TOLERANCE, TOLERANCE = 0.75, 0.01
 
 

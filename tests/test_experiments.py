@@ -59,6 +59,13 @@ def test_a_new_party_is_not_scored_and_one_period_is_named(parliament):
         invariance.divergences(single)
 
 
+def test_each_period_is_held_out_once(members):
+    table = classification.held_out_periods(members, SVM).query("task == 'party'")
+    assert table["test"].value_counts().to_dict() == dict.fromkeys(members.periods, 54)
+    newcomers = ~members.rows["member"].duplicated(keep=False)
+    assert table["new"].sum() == newcomers.sum()
+
+
 def test_masking_takes_the_names_only(members):
     assert {"alder", "000"} <= set(members.names()) and "alder3" not in members.names()
 

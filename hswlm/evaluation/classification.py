@@ -17,8 +17,13 @@ from threadpoolctl import threadpool_limits
 
 from ..base.messages import progress
 from ..base.threads import in_threads
+from ..counting.text import encode
 from ..estimation.hierarchical.classifier import HSWLMClassifier, SeededSVC
+from ..estimation.hierarchical.training import deal
 from .members import LEVELS, Members
+
+_EDGES = [50, 200, 500, np.inf]
+_LENGTHS = ["50-199 words", "200-499 words", "500 words or more", "whole members"]
 
 # (members, training rows, test rows, level, words to ignore) -> a label for each test row
 Method = Callable[[Members, np.ndarray, np.ndarray, str, Sequence[str]], np.ndarray]
@@ -81,28 +86,81 @@ _BASELINES: dict[str, Method] = {
 
 
 def methods(alpha: float) -> dict[str, Method]:
-    """Every method, with the HSWLM ones at a given α."""
+    """Every method, with the paper's form at a given α."""
     paper = hswlm_method(form="paper", alpha=alpha)
-    return _BASELINES | {"HSWLM, paper's form": paper, "HSWLM": hswlm_method(alpha=alpha)}
+    return _BASELINES | {"HSWLM, paper's form": paper, "HSWLM": hswlm_method()}
 
 
 def ablations(alpha: float) -> dict[str, Method]:
-    """The default classifier with neither stage of estimation, and with each alone."""
+    """The paper's form with neither stage of estimation, and with each alone."""
     stages = ["none", "specification", "generalization"]
-    return {stage: hswlm_method(alpha=alpha, stages=stage) for stage in stages}
+    return {stage: hswlm_method(form="paper", alpha=alpha, stages=stage) for stage in stages}
 
 
 def across_periods(
     members: Members, methods: Mapping[str, Method], masked: Sequence[str] = ()
 ) -> pd.DataFrame:
     """Train on each period and predict all the others: one row for each prediction."""
+    return _predict(members, methods, _each_period(members), masked)
+
+
+def held_out_periods(members: Members, methods: Mapping[str, Method]) -> pd.DataFrame:
+    """Predict each period after training on all the others: one row for each prediction."""
+    splits = [("the others", others, own) for _, own, others in _each_period(members)]
+    return _predict(members, methods, splits, ())
+
+
+def _each_period(members: Members) -> list[tuple[Any, np.ndarray, np.ndarray]]:
+    """Each period, its items, and the other periods' items."""
     if len(members.periods) < 2:
         raise ValueError(f"Testing across periods needs two or more, got only {members.periods}.")
     period = members.rows["period"]
-    splits = [
-        (p, np.flatnonzero(period == p), np.flatnonzero(period != p)) for p in members.periods
-    ]
-    return _predict(members, methods, splits, masked)
+    return [(p, np.flatnonzero(period == p), np.flatnonzero(period != p)) for p in members.periods]
+
+
+def confidence(
+    members: Members, speeches: pd.DataFrame, sample: int = 20_000, seed: int = 0
+) -> pd.DataFrame:
+    """The default classifier's accuracy and mean confidence, in percent, by the length of a text.
+
+    It learns from one period's whole members. "within" tests on a fifth of them that it did not
+    see, and "across" on the other periods: whole members, and a sample of their ``speeches``.
+    """
+    keys = pd.MultiIndex.from_frame(members.rows[["period", *LEVELS]])
+    item = keys.get_indexer(pd.MultiIndex.from_frame(speeches[keys.names].astype("str")))
+    drawn = np.random.default_rng(seed).permutation(np.flatnonzero(item >= 0))[:sample]
+    texts, item = encode(speeches["text"].iloc[drawn]), item[drawn]
+    band = pd.cut(texts.lengths(), _EDGES, right=False, labels=_LENGTHS[:-1])
+    person, party = (pd.factorize(members.rows[name])[0] for name in ("member", "party"))
+    fold = deal(person, party, 5, seed)
+    jobs = []
+    for (_, own, others), level in product(_each_period(members), ["status", "party"]):
+        jobs += [(level, "within", own[fold[own] > 0], own[fold[own] == 0])]
+        jobs += [(level, "across", own, others)]
+
+    def run(job: tuple[str, str, np.ndarray, np.ndarray]) -> pd.DataFrame:
+        level, periods, train, test = job
+        labels, tables = members.rows[level].to_numpy(), []
+        test = test[np.isin(labels[test], labels[train])]
+        if len(set(labels[train])) < 2 or not len(test):
+            return pd.DataFrame()
+        classifier, short = trained(HSWLMClassifier(level), members, train), np.isin(item, test)
+        for some, truth, length in (
+            (members.texts[test], labels[test], _LENGTHS[-1]),
+            (texts[short], labels[item[short]], band[short].astype(object)),
+        ):
+            if len(some):
+                chances = classifier.predict_proba(some)
+                right = classifier.classes_[chances.argmax(axis=1)] == truth
+                found = {"length": length, "accuracy": right, "confidence": chances.max(axis=1)}
+                tables.append(pd.DataFrame(found))
+        return pd.concat(tables).assign(task=level, periods=periods)
+
+    with threadpool_limits(1):
+        table = pd.concat(progress(in_threads(run, jobs), "Calibration", len(jobs)))
+    means = 100 * table.groupby(["task", "periods", "length"]).mean()
+    order = pd.MultiIndex.from_product([["status", "party"], ["within", "across"], _LENGTHS])
+    return means.reindex(order.set_names(means.index.names)).dropna()
 
 
 def within_periods(

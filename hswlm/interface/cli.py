@@ -19,7 +19,6 @@ _FLAGS = {
     "text_column": "--column text=NAME",
     "columns": "--column OURS=YOURS",
     "parties": "--party OLD=NEW",
-    "controls": "--controls",
 }
 
 

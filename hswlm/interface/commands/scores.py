@@ -50,7 +50,8 @@ def score(arguments: Namespace) -> None:
             f"Largest changes in the score for their own {level}",
             _changes(items, level, speaker, when).head(arguments.top),
         )
-    print(f"\nAll {len(table):,} scores " + (f"are in {output}." if output else "need --output."))
+    every = f"all {len(table):,} scores"
+    print(f"\nWrote {every} to {output}." if output else f"\nUse --output to write {every}.")
 
 
 def _against_own_class(table: pd.DataFrame, level: str) -> pd.DataFrame:
@@ -68,7 +69,7 @@ def _means(items: pd.DataFrame, level: str) -> pd.DataFrame:
     if means.shape[1] > _WIDEST:
         means = items.groupby(level)["own"].mean().to_frame("all")
     largest = means.index.isin(items[level].value_counts().index[: 2 * _WIDEST])
-    shown = means[largest].map(_percent).rename(index=one_line, columns=one_line)
+    shown = means[largest].apply(_percent).rename(index=one_line, columns=one_line)
     return shown.rename_axis(index=None, columns=None)
 
 
@@ -81,7 +82,7 @@ def _unlike(items: pd.DataFrame, level: str, when: list[str]) -> pd.DataFrame:
         columns
         | {level: clear[level], "words": clear["words"].map("{:,}".format)}
         | {"own score": _interval(clear)}
-        | {"sounds like": clear["rival"].astype("str") + " " + clear["theirs"].map(_percent)}
+        | {"sounds like": clear["rival"].astype("str") + " " + _percent(clear["theirs"])}
     )
 
 
@@ -99,13 +100,14 @@ def _changes(items: pd.DataFrame, level: str, speaker: str, when: list[str]) -> 
     )
 
 
-def _percent(share: float) -> str:
-    return "" if pd.isna(share) else f"{100 * share:.0f}"
+def _percent(shares: pd.Series) -> pd.Series:
+    return shares.map("{:.0%}".format, na_action="ignore").astype("str").fillna("").str.rstrip("%")
 
 
 def _interval(items: pd.DataFrame) -> pd.Series:
-    own, low, high = (items[name].map(_percent).astype("str") for name in ("own", "low", "high"))
-    return own + " (" + low + "-" + high + ")"
+    return (
+        _percent(items["own"]) + " (" + _percent(items["low"]) + "-" + _percent(items["high"]) + ")"
+    )
 
 
 def _show(title: str, table: pd.DataFrame, index: bool = False) -> None:
