@@ -227,16 +227,26 @@ def test_classification():
     status, party = run["summary"].loc["status"], run["summary"].loc["party"]["accuracy"]
     assert status["accuracy"].iloc[-2:].min() > 90 and status["low"].iloc[:-2].max() < 50
     assert party["ridge, 5,000 words"] > party["HSWLM"] - 1 > party["SVM"] + 20
-    assert run["ablation"].groupby("task")["accuracy"].agg(np.ptp).max() < 3
+    stages = run["ablation"]["accuracy"]["status"]
+    assert stages["both"] > stages.drop("both").max() + 30
+    ridge = run["held_out"].query("task == 'status' and method == 'ridge, 5,000 words'")
+    assert 100 * ridge["right"].mean() > status["accuracy"]["ridge, 5,000 words"] + 30
+    assert run["scored"].query("`class` == party")["score"].min() > 0.5
     real = published("summary").set_index(["method", "corpus", "task"])
     assert {best[0] for best in real["accuracy"].groupby(["corpus", "task"]).idxmax()} == {"HSWLM"}
     gap = real["accuracy"]["HSWLM, paper's form"] - real["accuracy"]["ridge, 5,000 words"]
     assert gap.xs("status", level="task").max() < 1
     assert (real["accuracy"] - real["names masked"])["HSWLM", "Dutch", "party"] > 20
     ablation = published("ablation").pivot_table("accuracy", ["corpus", "task"], "method")
-    assert ablation.index[abs(ablation["both"] - ablation["none"]) > 2].tolist() == [
-        ("German", "party")
-    ]
+    gain = (ablation["both"] - ablation["none"]).unstack()
+    assert gain["party"].min() > 5 and gain["status"].max() < 2
+    assert (ablation["both"] - ablation["specification"]).unstack()["party"].max() < 1
+    held = published("held out").pivot_table("accuracy", ["corpus", "task"], "method")
+    lead = held["HSWLM"] - held.drop(columns="HSWLM").max(axis=1)
+    assert lead.min() > 0 and lead.idxmax() == ("German", "party")
+    calibration = published("calibration")
+    assert calibration.eval("confidence - accuracy").between(-11.5, 7).all()
+    assert calibration.query("task == 'party' and length == '50-199 words'")["accuracy"].max() < 50
     assert (ablation["generalization"] < ablation["none"]).all()
 
 

@@ -15,7 +15,8 @@ LENGTHS = np.array([8, 32, 128, 512, 2048])  # each stands for texts of half to 
 _EXCERPTS, _WORDS = 1000, 300_000  # at most, of each length
 _FEW = 100  # with fewer whole texts of a length, longer ones are cut
 _SHARPNESS = 6.0  # turns scores into log-odds where there is nothing to learn that from
-_PRIOR, _FIRMNESS = np.log([_SHARPNESS, 100, 0.5]), np.array([1, 0.25, 4])
+_PRIOR = np.log([_SHARPNESS, 100, 0.5])  # a guess at sharpness, half and power
+_FIRMNESS = np.array([1, 0.25, 4])  # the precision of that guess
 _CHANGE = 0.15  # error that no length averages out, since new texts come from other debates
 
 

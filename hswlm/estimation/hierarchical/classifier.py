@@ -26,7 +26,7 @@ from .model import HSWLM
 from .training import as_paths, find_speakers, labelled
 
 _PAIRED_WORDS = 2000  # pairs are made of this many of the most widely used words
-_MAX_GROUPS = 10_000  # each has a dense row of features
+_MAX_GROUPS = 10_000  # more suggest that a column holds identifiers
 
 
 class SeededSVC(LinearSVC):

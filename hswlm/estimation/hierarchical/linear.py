@@ -16,8 +16,8 @@ from .ridge import ridge
 from .training import Speakers, deal
 from .weighting import significance
 
-DAMPING = 0.75  # a count is raised to this power, since a repeated term says less each time
-_FOLDS = 4
+_DAMPING = 0.75  # a count is raised to this power, since a repeated term says less each time
+_FOLDS = 4  # calibration sets aside a quarter of the speakers at a time
 _ENOUGH, _MOST = 400, 20_000  # speakers that calibration holds out, and learns from
 
 
@@ -32,7 +32,7 @@ class Linear(NamedTuple):
 
 def usage(counts: csr_array) -> csr_array:
     """Counts, damped and scaled to unit length."""
-    data = np.power(counts.data, DAMPING, dtype=np.float32)
+    data = np.power(counts.data, _DAMPING, dtype=np.float32)
     return normalize(csr_array((data, counts.indices, counts.indptr), counts.shape), copy=False)
 
 
@@ -66,6 +66,7 @@ def fit_calibrated(
     """
     pieces, whose, band = sample(texts, speaker, speakers.label[speaker])
     short, words = read(pieces) if len(pieces) else (rates[:0], whose)
+    # Some speakers are added, since very short texts yield no excerpt.
     chosen = np.union1d(whose, np.arange(0, len(speakers), 1 + len(speakers) // _ENOUGH // _FOLDS))
     at = np.searchsorted(chosen, whose)
     # The excerpts, and then all the words of each of their speakers.
