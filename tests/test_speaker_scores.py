@@ -99,7 +99,8 @@ def test_the_command_prints_a_summary_and_writes_it_all(command, speeches, table
 def test_the_command_on_a_tiny_corpus(command, toy):
     toy.to_csv("toy.csv", index=False)
     assert "None that is clear" in command("score", "toy.csv")[1]
-    assert "--levels" in command("score", "toy.csv", "--levels", "party")[2]
+    toy.drop(columns="member").to_csv("nameless.csv", index=False)
+    assert "--levels" in command("score", "nameless.csv")[2]
 
 
 def test_classify_writes_every_class_and_takes_controls(command, toy):
