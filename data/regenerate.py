@@ -18,7 +18,7 @@ NOTEBOOKS = [
     "hswlm_6_beyond",
 ]
 # Percentages may be off by one item of the smallest cell; anything else by 0.01 and 0.1%.
-PERCENT = ["cells", "summary", "ablation", "t-tests", "new speakers"]
+PERCENT = ["cells", "summary", "held out", "calibration", "ablation", "t-tests", "new speakers"]
 PERCENT_TOLERANCE, TOLERANCE = 0.75, 0.01
 
 

@@ -2,53 +2,96 @@
 
 import numpy as np
 from numpy import ndarray
+from scipy import linalg
 from scipy.sparse import csr_array
-from sklearn.linear_model import Ridge
 
 from ...base.messages import progress
 from ...base.threads import cores, in_threads, spans
 
-_EXACT_ROWS, _MAX_STEPS, _TOLERANCE = 2500, 40, 3e-3
+_FEW_ROWS, _TOLERANCE = 2500, 1e-3
+_CHEAP_STEPS, _DEAR_STEPS = 200, 15  # at most, with few rows and with many
 
 
 def ridge(x: csr_array, label: ndarray, weight: ndarray, penalty: float) -> tuple[ndarray, ndarray]:
-    """Each class's coefficients and intercept.
+    """Each class's coefficients and intercept. A score above 1, or a rival's below 0, is no error.
 
-    Many rows are solved by conjugate gradients. scikit-learn's needs ever more steps as the rows
-    grow; scaling each feature by its variance, and a limit on the steps, prevent that.
+    So extreme speakers do not pull the boundary their way. ``penalty`` is in units of the rows'
+    variance.
     """
-    classes = np.arange(label.max() + 1)
-    if len(label) <= _EXACT_ROWS:
-        fit = Ridge(penalty, copy_X=False).fit(x.toarray(), label[:, None] == classes, weight)
-        return fit.coef_, fit.intercept_
-    centre, prior = weight @ x / weight.sum(), np.bincount(label, weight) / weight.sum()
-    squares = weight @ csr_array((x.data**2, x.indices, x.indptr), x.shape)
-    scale = 1 / (squares - weight.sum() * centre**2 + penalty)[:, None]
-    x = csr_array((x.data.astype(np.float32), x.indices, x.indptr), x.shape)
-    weights = weight[:, None].astype(np.float32)
+    x, weight = x.astype(np.float32, copy=False), weight.astype(np.float32)
+    if len(label) > _FEW_ROWS:
+        squares = weight @ csr_array((x.data**2, x.indices, x.indptr), x.shape)
+        return _descend(x, squares, label, weight, penalty, _DEAR_STEPS)
+    # Few rows span few dimensions, and the same problem is much smaller in those.
+    dense, centre = x.toarray(), weight @ x / weight.sum()
+    dense -= centre
+    gram = (dense @ dense.T).astype(float)
+    gram[np.diag_indices_from(gram)] += 1e-5 * np.trace(gram) / np.sqrt(len(gram)) + 1e-20
+    root = linalg.cholesky(gram, lower=True).astype(np.float32, order="C")
+    coef, intercept = _descend(root, weight @ root**2, label, weight, penalty, _CHEAP_STEPS)
+    coef = linalg.solve_triangular(root, coef.T, trans="T", lower=True).T @ dense
+    return coef, intercept - coef @ centre
 
-    def pull(errors: ndarray) -> ndarray:
-        """The centred features' products with errors that are centred too."""
-        return (x.T @ (weights * errors.astype(np.float32, copy=False))).astype(float)
 
-    def solve(some: slice) -> ndarray:
-        residual = pull((label[:, None] == classes[some]) - prior[some])
-        coef, step = np.zeros_like(residual), scale * residual
-        size = first = (residual * step).sum(axis=0) + 1e-300
-        for _ in range(_MAX_STEPS):
-            moved = (
-                pull(x @ step.astype(np.float32) - (centre @ step).astype(np.float32))
-                + penalty * step
-            )
-            length = size / ((step * moved).sum(axis=0) + 1e-300)
-            coef += length * step
-            residual -= length * moved
-            last, size = size, (scale * residual**2).sum(axis=0) + 1e-300
-            if (size < _TOLERANCE**2 * first).all():
+def _descend(
+    x: csr_array | ndarray,
+    squares: ndarray,
+    label: ndarray,
+    weight: ndarray,
+    penalty: float,
+    steps: int,
+) -> tuple[ndarray, ndarray]:
+    """Conjugate gradients, which scaling each feature by its variance keeps to few steps."""
+    total, weights, classes = weight.sum(), weight[:, None], np.arange(label.max() + 1)
+    centre, prior = weight @ x / total, (np.bincount(label, weight) / total).astype(np.float32)
+    squares = np.maximum(squares - total * centre**2, 0)
+    penalty *= float(squares.sum() / total) or 1
+    scale = 1 / (squares + penalty)[:, None]
+
+    def solve(some: slice) -> tuple[ndarray, ndarray]:
+        own = label[:, None] == classes[some]
+        side, level = np.where(own, np.float32(1), np.float32(-1)), prior[some]
+        short = side * (own - level)  # how far each score falls short of its target
+        coef = np.zeros((x.shape[1], len(level)), np.float32)
+        step, lift, last, size = coef, 0 * level, coef, level + np.inf
+        moving = np.ones(len(level), bool)
+        for number in range(steps):
+            errors = weights * side * np.maximum(short, 0)
+            excess = errors.sum(axis=0)
+            pull = x.T @ errors - np.outer(centre, excess) - penalty * coef
+            scaled = scale * pull
+            before, size = size, _dot(scaled, pull) + excess**2 / total + 1e-30
+            if not number:
+                enough = _TOLERANCE**2 * size
+            moving &= size > enough  # each class stops by itself, whichever block it is in
+            if not moving.any():
                 break
-            step = scale * residual + size / last * step
-        return coef
+            keep = moving * np.maximum(size - _dot(scaled, last), 0) / before
+            step, lift, last = scaled + keep * step, excess / total + keep * lift, pull
+            moved = side * (x @ step - centre @ step + lift)
+            slope, curve = penalty * _dot(coef, step), penalty * _dot(step, step)
+            length = moving * _line_search(short, moved, weights, slope, curve)
+            coef, level, short = coef + length * step, level + length * lift, short - length * moved
+        return coef.T, level - centre @ coef
 
-    blocks = spans(len(classes), max(cores() - 1, len(classes) // 32))
-    coef = np.hstack(list(progress(in_threads(solve, blocks), "Classes", len(blocks))))
-    return coef.T, prior - centre @ coef
+    if len(classes) == 2:  # one class's score is the other's complement
+        coef, intercept = solve(slice(1))
+        return np.vstack([coef, -coef]), np.append(intercept, 1 - intercept)
+    blocks = spans(len(classes), max((cores() - 1) * (len(label) > _FEW_ROWS), len(classes) // 32))
+    solved = list(progress(in_threads(solve, blocks), "Classes", len(blocks)))
+    return np.vstack([coef for coef, _ in solved]), np.concatenate([level for _, level in solved])
+
+
+def _line_search(
+    short: ndarray, moved: ndarray, weights: ndarray, slope: ndarray, curve: ndarray
+) -> ndarray:
+    """How far to go along each class's step: two rounds of Newton's method."""
+    length, weighted = np.zeros_like(slope), weights * moved
+    for _ in range(2):
+        active = weighted * (short > length * moved)
+        length = (_dot(active, short) - slope) / (_dot(active, moved) + curve + 1e-30)
+    return length
+
+
+def _dot(a: ndarray, b: ndarray) -> ndarray:
+    return np.einsum("ij,ij->j", a, b)
