@@ -7,6 +7,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 from scipy import sparse
 
 from ..base.frames import as_frame
@@ -139,6 +141,12 @@ def stop_list(words: Iterable[str] | None) -> list[str]:
     if isinstance(words, str):
         raise TypeError(f"Expected a list of stop words, got the string {words!r}.")
     return [s for word in ([] if words is None else words) for s in (word, normalize(word))]
+
+
+def places(words: Any, among: Any) -> np.ndarray:
+    """Each word's position among some others, or -1. Quicker than a new Index's ``get_indexer``."""
+    words, among = (pa.array(pd.array(x, dtype="str"), pa.large_string()) for x in (words, among))
+    return np.asarray(pc.index_in(words, among).fill_null(-1))
 
 
 def links(row: np.ndarray, column: np.ndarray, shape: tuple[int, int]) -> sparse.csr_array:

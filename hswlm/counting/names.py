@@ -8,7 +8,7 @@ import pandas as pd
 from numpy import ndarray
 
 from ..base.threads import in_threads
-from .counts import Counts
+from .counts import Counts, places
 from .sequences import CAPITAL, STOP, Sequences
 from .text import Tokenizer
 from .tokens import tokenize
@@ -16,6 +16,7 @@ from .tokens import tokenize
 _LOWER = 0.1  # with this share of its uses in lower case, a name is also a word
 _INTRODUCED = 0.15  # with a smaller share after a title or in a full name, it is mostly a word
 _NOUNS = 0.15  # with this share of capitals in mid-sentence, a language gives them to nouns
+_ENOUGH = 20_000  # of a commoner word, about this many uses are looked at
 _WIDESPREAD = 0.75  # where nothing else tells, it is a word if this share of the speakers use it
 
 
@@ -42,8 +43,9 @@ def names_in_texts(
 ) -> tuple[pd.Index, pd.Index]:
     """The terms that are always names, and those that are names if capitalised in mid-sentence."""
     forms = _forms(names)
-    number = forms.index.get_indexer(texts.terms).astype(np.int32)
-    found = in_threads(lambda span: _mentions(texts, span, number), texts.batches())
+    number = places(texts.terms, forms.index)
+    step = (texts.uses // _ENOUGH + 1).astype(np.int32) * (number >= 0)
+    found = in_threads(lambda span: _mentions(texts, span, number, step), texts.batches())
     name, before, after, lower, cased = map(np.concatenate, zip(*found, strict=True))
     uses = np.bincount(name, minlength=len(forms))
     capitals = cased.sum() / max(texts.lengths().sum(), 1)
@@ -90,13 +92,14 @@ def _forms(names: list[list[str]]) -> pd.Series:
     return forms[~forms.index.duplicated()]
 
 
-def _mentions(texts: Sequences, span: slice, number: ndarray) -> tuple[ndarray, ...]:
+def _mentions(texts: Sequences, span: slice, number: ndarray, step: ndarray) -> tuple[ndarray, ...]:
     """Each use of a name word: which, its neighbours (-1 across a stop), and is it in lower case?
 
     Last, the number of capitals in mid-sentence.
     """
     words, marks = texts.flat(span)[0], texts.flat_marks(span)
-    at = np.flatnonzero((number >= 0)[words])
+    at = np.flatnonzero((step > 0).take(words))
+    at = at[at % step[words[at]] == 0]
     before = np.where(marks[at - 1] & STOP, -1, words[at - 1])
     after = np.where(marks[at] & STOP, -1, words[(at + 1) % max(len(words), 1)])
     return (

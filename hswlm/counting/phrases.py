@@ -1,12 +1,13 @@
 """Finding and counting phrases, in any language, from the statistics of word order alone."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
 from numpy import ndarray
 
 from ..base.threads import in_threads
+from .counts import places
 from .sequences import STOP, Sequences
 
 LONGEST = 4  # so that a phrase fits in 64 bits, at 16 for a word
@@ -29,22 +30,22 @@ def find_phrases(texts: Sequences, banned: ndarray) -> pd.Index:
     number[chosen] = np.arange(1, len(chosen) + 1)
     own = np.append(np.inf, uses[chosen]).astype(np.float32)
     own[number[order[:glue]]] = np.inf
-    rank = np.log(own) / -np.log(_BOND)
+    # Only words of like frequency can be bound, so most runs need no counting.
+    steps = 16 * np.log(own.clip(max=1e12)) / -np.log(_BOND)
+    rank, edge = steps.astype(np.uint8), np.isfinite(own)
+    as_first, as_last = np.where(edge, rank + 17, 250), np.where(edge, rank, 170)
 
-    def candidates(span: slice) -> ndarray:
-        numbers = number.take(texts.flat(span)[0])
-        ranks, found = rank.take(numbers), []
+    def candidates(span: slice) -> list[ndarray]:
+        numbers, found = number.take(texts.flat(span)[0]), []
+        first, last = as_first.take(numbers), as_last.take(numbers)
         for size, whole in _runs(numbers, texts.flat_marks(span)):
-            with np.errstate(invalid="ignore"):
-                alike = abs(ranks[: len(whole)] - ranks[size - 1 :]) <= 1
+            alike = first[: len(whole)] - last[size - 1 :] <= 34  # unsigned, so it wraps round
             found.append(_codes(numbers, np.flatnonzero(whole & alike), size))
-        return np.concatenate(found)
+        return found
 
-    codes = np.concatenate(list(in_threads(candidates, texts.batches())))
-    codes.sort()
-    later = codes[_FEWEST - 1 :]
-    codes, counts = np.unique(later[later == codes[: len(later)]], return_counts=True)
-    words, counts = codes.view("<u2").reshape(-1, LONGEST), counts + _FEWEST - 1
+    of_size = list(zip(*in_threads(candidates, texts.batches(250_000)), strict=True))
+    codes, counts = map(np.concatenate, zip(*in_threads(_repeated, of_size), strict=True))
+    words = codes.view("<u2").reshape(-1, LONGEST)
     last = words[np.arange(len(words)), np.count_nonzero(words, axis=1) - 1]
     bound = counts >= _BOND * np.maximum(own[words[:, 0]], own[last])
     bound &= ~((words[:, 1:] == words[:, :-1]) & (words[:, 1:] > 0)).any(axis=1)  # no stammers
@@ -59,24 +60,37 @@ class Phrasebook:
         parts = [(p.split(" ") + [""] * LONGEST)[:LONGEST] for p in phrases]
         words, spelt = pd.factorize(np.array([""] + [w for part in parts for w in part], object))
         words = words[1:].astype("<u2").reshape(-1, LONGEST)
-        number = pd.Index(spelt, dtype="str").get_indexer(terms).clip(0)
+        number = places(terms, spelt).clip(0)
         self._number = np.append(number, 0).astype(np.uint16)
         self._codes = pd.Index(words.view("<u8").ravel())
         self._codes.get_indexer(self._codes[:1])  # builds the table before threads share it
-        self._signs = np.zeros(2**20, bool)  # a quick test of a run's first word, last and size
-        sizes = np.count_nonzero(words, axis=1)
-        self._signs[_sign(words[:, 0], words[np.arange(len(words)), sizes - 1], sizes)] = True
+        # Two quick tests spare most look-ups: of a run's first and last words, and of its hash.
+        self._edge, self._signs = np.zeros(len(spelt), bool), np.zeros(2**20, bool)
+        last = words[np.arange(len(words)), np.count_nonzero(words, axis=1) - 1]
+        self._edge[words[:, 0]] = self._edge[last] = True
+        self._signs[_sign(self._codes.to_numpy())] = True
 
     def locate(self, words: ndarray, marks: ndarray) -> tuple[ndarray, ndarray]:
         """Where each phrase starts, and which it is. A number past the terms is no word."""
-        numbers, places, which = self._number.take(words, mode="clip"), [], []
+        numbers, starts, which = self._number.take(words, mode="clip"), [], []
+        edge = self._edge.take(numbers)
         for size, whole in _runs(numbers, marks):
-            whole = whole & self._signs[_sign(numbers[: len(whole)], numbers[size - 1 :], size)]
-            at = np.flatnonzero(whole)
-            found = self._codes.get_indexer(_codes(numbers, at, size))
-            places.append(at[found >= 0])
+            at = np.flatnonzero(whole & edge[: len(whole)] & edge[size - 1 :])
+            codes = _codes(numbers, at, size)
+            likely = np.flatnonzero(self._signs.take(_sign(codes)))
+            at, found = at[likely], self._codes.get_indexer(codes[likely])
+            starts.append(at[found >= 0])
             which.append(found[found >= 0])
-        return np.concatenate(places), np.concatenate(which)
+        return np.concatenate(starts), np.concatenate(which)
+
+
+def _repeated(batches: Sequence[ndarray]) -> tuple[ndarray, ndarray]:
+    """The codes that occur often enough, and how often."""
+    codes = np.concatenate(batches)
+    codes.sort()
+    later = codes[_FEWEST - 1 :]
+    codes, counts = np.unique(later[later == codes[: len(later)]], return_counts=True)
+    return codes, counts + _FEWEST - 1
 
 
 def _runs(numbers: ndarray, marks: ndarray) -> Iterator[tuple[int, ndarray]]:
@@ -89,11 +103,11 @@ def _runs(numbers: ndarray, marks: ndarray) -> Iterator[tuple[int, ndarray]]:
 
 
 def _codes(numbers: ndarray, starts: ndarray, size: int) -> ndarray:
-    words = np.zeros((len(starts), LONGEST), "<u2")
-    for offset in range(size):
-        words[:, offset] = numbers[offset:].take(starts)
-    return words.view("<u8").ravel()
+    """The runs at some starts, each as one integer: its words' bytes, read together."""
+    padded = np.append(numbers, np.zeros(LONGEST, "<u2"))
+    together = np.ndarray(len(numbers), "<u8", padded, strides=(2,))
+    return together[starts] & np.uint64(2 ** (16 * size) - 1)
 
 
-def _sign(first: ndarray, last: ndarray, size: ndarray | int) -> ndarray:
-    return (first.astype(np.int32) * 4099 + last * np.int32(5) + size) & (2**20 - 1)
+def _sign(codes: ndarray) -> ndarray:
+    return (codes * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(44)).view(np.int64)

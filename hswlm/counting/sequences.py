@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, reduce
 from typing import Any
 
@@ -21,14 +21,10 @@ CAPITAL, STOP = 1, 2  # a word's marks: it has a capital letter; punctuation fol
 
 @dataclass(frozen=True, repr=False)
 class Sequences:
-    """``words`` holds a list for each text, of positions in ``terms``.
-
-    ``marks`` has the same shape, and keeps what names and phrases need of the spelling.
-    """
+    """``words`` holds a list for each text, of 4 × a position in ``terms``, plus the marks."""
 
     words: pa.LargeListArray
     terms: pd.Index
-    marks: pa.LargeListArray | None = None
 
     def __len__(self) -> int:
         return len(self.words)
@@ -42,8 +38,7 @@ class Sequences:
 
     def __getitem__(self, which: Any) -> Sequences:
         """The texts picked by a mask, positions or a slice."""
-        at = np.atleast_1d(np.arange(len(self))[which])
-        return self._each(lambda lists: lists.take(at))
+        return replace(self, words=self.words.take(np.atleast_1d(np.arange(len(self))[which])))
 
     def lengths(self) -> np.ndarray:
         """The number of words in each text."""
@@ -57,13 +52,9 @@ class Sequences:
 
     def join(self, group: np.ndarray) -> Sequences:
         """One text for each group number: that group's texts, end to end."""
-        order = np.argsort(group, kind="stable")
+        words = self.words.take(np.argsort(group, kind="stable")).flatten()
         lengths = np.bincount(group, self.lengths()).astype(np.int64)
-        return self._each(lambda lists: lists_of(lists.take(order).flatten(), lengths))
-
-    def _each(self, change: Callable[[pa.Array], pa.Array]) -> Sequences:
-        marks = None if self.marks is None else change(self.marks)
-        return Sequences(change(self.words), self.terms, marks)
+        return replace(self, words=lists_of(words, lengths))
 
     def count(self, by: pd.DataFrame | None = None) -> Counts:
         """Count words: one row for each text, or for each distinct row of ``by``."""
@@ -91,22 +82,20 @@ class Sequences:
             return matrix
         return add_rows(matrix, np.concatenate(present), group.max(initial=-1) + 1)
 
-    def batches(self) -> list[slice]:
-        """Spans of texts with about a million words each."""
-        return spans(len(self), self.lengths().sum() // 1_000_000)
+    def batches(self, words: int = 1_000_000) -> list[slice]:
+        """Spans of texts with about so many words each."""
+        return spans(len(self), self.lengths().sum() // words)
 
     def flat(self, span: slice) -> tuple[np.ndarray, np.ndarray]:
         """Some texts' words end to end, and the place where each text starts."""
         texts = self.words[span]
         starts = texts.offsets.to_numpy()
-        return texts.flatten().to_numpy(), (starts - starts[0]).astype(np.int32)
+        return texts.flatten().to_numpy() >> 2, (starts - starts[0]).astype(np.int32)
 
     def flat_marks(self, span: slice) -> np.ndarray:
         """The marks of the words of ``flat``. The end of a text is a stop."""
         ends = np.cumsum(self.words[span].value_lengths().to_numpy())
-        marks = np.zeros(ends[-1] if len(ends) else 0, np.uint8)
-        if self.marks is not None:
-            marks |= self.marks[span].flatten().to_numpy()
+        marks = self.words[span].flatten().to_numpy().astype(np.uint8) & 3
         marks[ends[ends > 0] - 1] |= STOP
         return marks
 

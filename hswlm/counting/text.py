@@ -70,7 +70,7 @@ def _check_spaces(texts: Sequences) -> None:
     for script, longest_mean in _UNSPACED.items():
         if texts.terms.str.contains(script).any():
             letters = texts.terms.str.count(script).to_numpy()
-            uses = np.bincount(texts.words.flatten(), minlength=len(letters))
+            uses = texts.uses
             share = uses @ letters / (uses @ texts.terms.str.len().to_numpy())
             if share > 0.2 and uses @ letters > longest_mean * uses @ (letters > 0):
                 example = texts.terms[letters.argmax()][:20]
@@ -87,13 +87,10 @@ def _encode(column: pd.Series, kind: pa.DataType, marked: bool = False) -> Seque
     pieces = pa.concat_arrays(vocabularies).dictionary_encode()
     words, terms = _words_of(pieces.dictionary, kind)
     ids = np.split(pieces.indices.to_numpy(), np.cumsum([len(v) for v in vocabularies]))
-
-    def expanded(of_piece: pa.Array) -> pa.Array:
-        chunks = in_threads(lambda batch, own: _expand(batch, of_piece.take(own)), batches, ids)
-        return pa.concat_arrays(list(chunks))
-
-    marks = expanded(_marks_of(pieces.dictionary, words)) if marked else None
-    return Sequences(expanded(words), terms, marks)
+    marks = _marks_of(pieces.dictionary, words) if marked else 0
+    words = pa.LargeListArray.from_arrays(words.offsets, 4 * words.values.to_numpy() + marks)
+    chunks = in_threads(lambda batch, own: _expand(batch, words.take(own)), batches, ids)
+    return Sequences(pa.concat_arrays(list(chunks)), terms)
 
 
 def _column(texts: Any, tokenizer: Tokenizer | None) -> tuple[pd.Series, pa.DataType]:
@@ -128,9 +125,12 @@ def _checked(text: Any, row: int) -> str | list[str]:
 
 
 def _spans(column: pd.Series) -> list[slice]:
-    """Cut a column into batches of a few megabytes, judging sizes from a sample."""
-    sample = column.iloc[:: 1 + len(column) // 500].dropna()
-    size = sum(map(len, sample)) * len(column) // max(len(sample), 1)
+    """Cut a column into batches of a few megabytes. Python objects are judged by a sample."""
+    if getattr(column.dtype, "storage", None) != "pyarrow":
+        sample = column.iloc[:: 1 + len(column) // 500].dropna()
+        size = sum(map(len, sample)) * len(column) // max(len(sample), 1)
+    else:
+        size = column.nbytes
     return spans(len(column), size // _BATCH_SIZE)
 
 
@@ -159,8 +159,8 @@ def _words_of(pieces: pa.Array, kind: pa.DataType) -> tuple[pa.Array, pd.Index]:
     return lists_of(number.astype(np.int32), lengths), terms.rename("term")
 
 
-def _marks_of(pieces: pa.Array, words: pa.Array) -> pa.Array:
-    """For each piece, the marks of its words."""
+def _marks_of(pieces: pa.Array, words: pa.Array) -> np.ndarray:
+    """The marks of each piece's words."""
     lengths = words.value_lengths().to_numpy()
     capital, stop, inner = (
         pc.match_substring_regex(pieces, sign).to_numpy(zero_copy_only=False)
@@ -169,7 +169,7 @@ def _marks_of(pieces: pa.Array, words: pa.Array) -> pa.Array:
     marks = (CAPITAL * capital + STOP * (inner & (lengths > 1))).astype(np.uint8).repeat(lengths)
     last = lengths.cumsum()[lengths > 0] - 1
     marks[last] = (CAPITAL * capital + STOP * stop)[lengths > 0]
-    return lists_of(marks, lengths)
+    return marks
 
 
 def _tokens_of(pieces: pa.Array) -> tuple[pa.Array, np.ndarray]:

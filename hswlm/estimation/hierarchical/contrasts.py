@@ -58,6 +58,8 @@ def trends(values: csc_array, exposure: ndarray, words: ndarray) -> tuple[ndarra
 
 def dot(left: csr_array, right: ndarray, row: ndarray, column: ndarray) -> ndarray:
     """The entries (row, column) of ``left @ right``, without the others."""
+    if left.shape[0] * right.size < 20 * len(row) * left.shape[1]:
+        return (left @ right)[row, column]
     total, first, size = np.zeros(len(row)), left.indptr[row], np.diff(left.indptr)[row]
     for step in range(size.max(initial=0)):
         has = np.flatnonzero(size > step)
@@ -96,6 +98,7 @@ class Comparison:
         self.spread = np.bincount(person)[person] ** -0.2
         scale = self.spread / np.sqrt(variance)
         self.expected = exposure * scale
+        self.seats = csr_array((self.expected, stratum, np.arange(len(items) + 1)))
         self.values = holding(values, values.data * scale[values.indices])
         self.moments = self._moments(self.values, np.ones(len(items)))
 
@@ -128,12 +131,14 @@ class Comparison:
 
     def apart_from(self, groups: csc_array, others: csc_array) -> csc_array:
         """Groups whose scores owe nothing to how much the matching ``others`` use a term."""
-        ones = np.ones(len(self.stratum))
-        a, b, both = (
-            self._moments(self._scaled(g), ones).second.sum(axis=0)
-            for g in (groups, others, groups + others)
+        a, b = self._scaled(groups), self._scaled(others)
+        norm = np.bincount(self.stratum, self.expected**2)[:, None]
+        on_a, on_b = (self.seats.T @ m for m in (a, b))
+        across, own = (
+            x.multiply(b).sum(axis=0) - (on_x.multiply(on_b) / norm).sum(axis=0)
+            for x, on_x in [(a, on_a), (b, on_b)]
         )
-        return csc_array(groups - others * ((both - a - b) / 2 / np.where(b > 1e-9, b, np.inf)))
+        return csc_array(groups - others * (across / np.where(own > 1e-9, own, np.inf)))
 
     def _scaled(self, groups: csc_array) -> csc_array:
         return holding(groups, groups.data * self.expected[groups.indices])
@@ -156,7 +161,7 @@ class Comparison:
         second[second < 1e-10 * a2 * mean**2] = 0
         third = by_cell(x * (x * x - 3 * fit * (x - fit))) - a3 * mean**2 * mean
         own = csr_array(holding(matrix, x).T @ self.persons.T)
-        seats = self.persons @ csr_array((a, self.stratum, np.arange(len(a) + 1)), (len(a), strata))
+        seats = self.persons @ holding(self.seats, a)
         squares = holding(own, own.data**2).sum(axis=1)
         squares += (mean * (seats.T @ seats @ mean - 2 * (own @ seats).toarray().T)).sum(axis=0)
         total = second.sum(axis=0)

@@ -1,6 +1,7 @@
 """Who is compared with whom in a tree, and who counts as a speaker."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -8,6 +9,7 @@ from numpy import ndarray
 from scipy import special
 
 from ...base.messages import progress
+from ...base.threads import in_threads
 from ...counting.counts import add_rows, distinct_rows, links
 from ...counting.lexicon import TEXT
 from ...counting.tally import Tally
@@ -50,15 +52,25 @@ class Families:
                 found = alone & (np.bincount(above)[above] > 1)
                 self.heads[nodes[found]], above = above[found], tree.up[above].clip(0)
 
-    def of_all(self, fdr: float) -> Iterator[pd.DataFrame]:
-        """The judged evidence for every node's likelier terms, a family at a time."""
-        spoken = np.setdiff1d(np.concatenate(self.nodes), [-1])
-        yield from (self._unrivalled(node, fdr) for node in spoken[self.heads[spoken] < 0])
-        families = np.unique([self.heads, self.tree.depth], axis=1).T
-        for head, depth in progress(families[families[:, 0] >= 0], "Testing"):
+    def of_all(self, fdr: float, spare: int) -> Iterable[pd.DataFrame]:
+        """The judged evidence for every node's established terms, and for some ``spare`` ones."""
+
+        def family(head: int, depth: int) -> pd.DataFrame:
+            if depth < 0:
+                return placement.best(self._unrivalled(head, fdr), spare)
             table = self._compared(head, depth, fdr, None)
             own = self.heads[table["node"]] == head
-            yield table if own.all() else table[own]
+            return placement.best(table if own.all() else table[own], spare)
+
+        spoken = np.setdiff1d(np.concatenate(self.nodes), [-1])
+        alone = self.heads[spoken] < 0
+        jobs = (
+            np.where(alone, spoken, self.heads[spoken]),
+            np.where(alone, -1, self.tree.depth[spoken]),
+        )
+        heads, depths = np.unique(jobs, axis=1)
+        each: Any = map if self.tally.texts.nnz > 10_000_000 else in_threads  # a family is a copy
+        return progress(each(family, heads, depths), "Testing", len(heads))
 
     def of_node(self, node: int, fdr: float) -> pd.DataFrame:
         """The judged evidence for every term that a node uses."""

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 import pandas as pd
 
+from ...counting.counts import places
 from .placement import ELSEWHERE, OVERLAP
 
 
@@ -19,7 +20,7 @@ def no_fragments(table: pd.DataFrame, terms: pd.Index, phrases: pd.Index) -> pd.
         held=table["reason"] == "",
         excess=table["rate"] - table["others_rate"].fillna(0),
     )[table["reason"] != ELSEWHERE]
-    used = pd.Series(terms.get_indexer(phrases), phrases)
+    used = pd.Series(places(phrases, terms), phrases)
     used = used[used.isin(listed["term"])]
 
     def with_pieces(cut: Callable[[list[str]], Iterator[list[str]]]) -> pd.DataFrame:
@@ -28,7 +29,7 @@ def no_fragments(table: pd.DataFrame, terms: pd.Index, phrases: pd.Index) -> pd.
         return listed.merge(pieces)
 
     wholes = with_pieces(_fragments)
-    wholes["piece"] = terms.get_indexer(wholes["piece"])
+    wholes["piece"] = places(wholes["piece"], terms)
     parts = listed.rename(columns={"term": "piece"})
     pairs = wholes.merge(parts, on=["node", "piece"], suffixes=("", "_part"))
     peers = pairs[pairs["held"] == pairs["held_part"]]

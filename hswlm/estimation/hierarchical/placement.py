@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from .siblings import FEWEST, FOLD
 from .tree import Tree
@@ -76,8 +78,9 @@ def best(table: pd.DataFrame, tentative: int) -> pd.DataFrame:
     """Each node's established terms and its best other ones, in that order."""
     table = table[table["reason"] != MINORITY]
     later = (table["reason"] != "").to_numpy()
-    order = np.lexsort((table["term"], -table["weight"], later, table["node"]))
-    run = 2 * table["node"].to_numpy()[order] + later[order]
+    keys = {"run": 2 * table["node"] + later, "weight": -table["weight"], "term": table["term"]}
+    order = pc.sort_indices(pa.table(keys), [(key, "ascending") for key in keys]).to_numpy()
+    run = keys["run"].to_numpy()[order]
     rank = np.arange(len(run)) - run.searchsorted(run)
     return table.iloc[order[~later[order] | (rank < tentative)]]
 

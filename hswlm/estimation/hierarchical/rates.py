@@ -4,11 +4,10 @@ import numpy as np
 from numpy import ndarray
 from scipy.sparse import csc_array, csr_array, hstack
 
-from ...base.threads import spans
-from .contrasts import dot
+from .contrasts import dot, holding
 
 Table = dict[str, ndarray]
-_SHORT = 10_000  # above this many words, a node has better terms than those of a few chance uses
+_SHORT = [2000, 5000]  # past each of these lengths, a node's best terms need one use more
 
 
 class Items:
@@ -34,23 +33,22 @@ class Items:
         self.words, self.child, self.person, self.stratum = words, child, person, stratum
         self.typical = float(np.median(words))
         self.weight = np.minimum(words / self.typical, 1)  # no one counts for more by talking more
-        self._uses, self._texts = uses.data, texts.data
-        self.terms, self._entry = _by_term(uses, which)
-        self.entries, self.rate = np.diff(self._entry.indptr), np.zeros(len(self.terms))
-        mass = np.zeros(len(words))
-        for span in spans(len(self.terms), self._entry.nnz // 1_000_000):
-            some, in_texts = self.columns(span)
-            self.rate[span] = (self.weight / words) @ some / self.weight.sum()
-            mass += np.bincount(some.indices, in_texts, len(words))
+        self.terms, self.uses = _by_term(uses[which])
+        texts = _by_term(texts[which])[1]
+        self.texts = holding(self.uses, texts.data)
+        self.rate = (self.weight / words) @ self.uses / self.weight.sum()
 
         new = np.append(True, (np.diff(child) != 0) | (np.diff(person) != 0))
         self.voice, self.of_voice = new.cumsum() - 1, child[new]  # a person under one child
         self.speakers, self.size = np.bincount(self.of_voice), np.bincount(child, words)
-        self.loudest = np.maximum.reduceat(np.bincount(self.voice, words), _starts(self.of_voice))
+        self.loudest = np.maximum.reduceat(
+            np.bincount(self.voice, words), np.unique(self.of_voice, return_index=True)[1]
+        )
         # Short texts repeat less, so the same words put a term in more of them.
-        mass = np.bincount(child, mass)
+        mass = np.bincount(child, texts @ np.ones(len(self.terms), np.int32))
         theirs = (mass.sum() - mass) / (self.size.sum() - self.size)
         self.brevity = np.maximum(mass / self.size / np.maximum(theirs, 1e-9), 1)
+        self.too_few = np.digitize(self.size, _SHORT)
         self._match_strata()
 
     def _match_strata(self) -> None:
@@ -67,44 +65,33 @@ class Items:
         self._as_rival = strata[self.child, self.stratum] + pooled[self.child]
         self.matched = self._as_rival > 0
 
-    def columns(self, which: ndarray | slice) -> tuple[csc_array, ndarray]:
-        """The uses of some terms, and for each entry the number of texts."""
-        entry = self._entry[:, which]
-        uses = csc_array((self._uses[entry.data], entry.indices, entry.indptr), entry.shape)
-        return uses, self._texts[entry.data]
-
-    def rates(self, uses: csc_array, texts: ndarray, only: int | None) -> Table:
+    def rates(self, uses: csc_array, texts: csc_array, only: int | None) -> tuple[Table, ndarray]:
         """Counts and rates of every term of child ``only``, or else of each child's likelier ones.
 
-        In a column, the entries of one voice and of one child lie side by side.
+        Also each term's number of speakers.
         """
-        item, width = uses.indices.astype(np.intp), uses.shape[1]
-        term = np.arange(width).repeat(np.diff(uses.indptr))
-        voices = _starts(term * len(self.of_voice) + self.voice[item])
-        pairs = _starts(term[voices] * len(self.speakers) + self.child[item[voices]])
-        edges = np.append(voices[pairs], len(item))
-        child, count = self.child[item[edges[:-1]]], _sums(uses.data, edges[:-1], edges[1:])
-        at = np.flatnonzero(
-            (count > 2) | (self.size < _SHORT)[child] if only is None else child == only
-        )
-        start, stop, child, count = edges[at], edges[at + 1], child[at], count[at]
-        column, their_words = term[start], self.size.sum() - self.size[child]
+        # In a column, one child's entries lie side by side: read each such run as a row.
+        of_entry, new = self.child.take(uses.indices), np.ones(uses.nnz + 1, bool)
+        new[1:-1], new[uses.indptr] = of_entry[1:] != of_entry[:-1], True
+        edges = np.flatnonzero(new).astype(uses.indptr.dtype)
+        runs, shape = (uses.indices, edges), (len(edges) - 1, len(self.child))
+        pairs, child = csr_array((uses.data, *runs), shape), of_entry[edges[:-1]]
+        count = pairs @ np.ones(shape[1], np.int64)
+        at = np.flatnonzero(count > self.too_few[child] if only is None else child == only)
+        pairs, child, count = pairs[at], child[at], count[at]
+        column = np.arange(uses.shape[1]).repeat(np.diff(edges.searchsorted(uses.indptr)))[at]
 
-        said, strata = uses.data * (self.weight / self.words)[item], self._rivals.shape[1] - 1
-        totals = np.bincount(self.stratum[item] * width + term, said, strata * width)
-        totals = np.vstack([totals := totals.reshape(strata, width), totals.sum(axis=0)])
-        others = dot(self._rivals, totals, child, column)
-        others -= _sums(said * self._as_rival[item], start, stop)
+        said, their_words = self.weight / self.words, self.size.sum() - self.size[child]
+        totals = (uses.T @ self._by(self.stratum, said)).T.toarray("C")
+        others = dot(self._rivals, np.vstack([totals, totals.sum(axis=0)]), child, column)
+        others -= pairs @ (said * self._as_rival)
         others[others * their_words < 1e-4] = 0
-        own = _sums(said * self.matched[item], start, stop)
+        own = pairs @ (said * self.matched)
         own /= np.bincount(self.child, self.weight * self.matched)[child]
         t = {
             "child": child,
             "term": column,
             "count": count,
-            "speakers": np.diff(pairs, append=len(voices))[at],
-            "texts": _sums(texts, start, stop),
-            "top_share": np.maximum.reduceat(np.add.reduceat(uses.data, voices), pairs)[at] / count,
             "rate": 1000 * own,
             "others_rate": 1000 * others,
             "ratio": own / np.where(others > 0, others, 0.5 / their_words),  # none is half a use
@@ -112,17 +99,33 @@ class Items:
         }
         if only is None:
             lift = 1 - 1 / t["ratio"].clip(1)
-            kept = np.flatnonzero(count * lift**2 > 2 * (self.size >= _SHORT)[child])
-            t, at = {name: values[kept] for name, values in t.items()}, at[kept]
+            kept = np.flatnonzero(count * lift**2 > self.too_few[child])
+            t, at, pairs = {name: x[kept] for name, x in t.items()}, at[kept], pairs[kept]
 
-        said = np.add.reduceat(said, voices)
-        weight = np.bincount(self.voice, self.weight)[self.voice[item[voices]]]
-        sums, bounds = [said, said**2, said * weight], np.append(pairs, len(voices))
-        mine = np.array([_sums(x, bounds[at], bounds[at + 1]) for x in sums])
-        everyone = np.array([np.bincount(term[voices], x)[t["term"]] for x in sums])
-        margin = np.exp(1.96 * np.sqrt(self._doubt(t, mine, everyone - mine).clip(0, 100)))
-        t["users"] = np.bincount(term[voices], minlength=width)
-        return t | {"ratio_low": t["ratio"] / margin, "ratio_high": t["ratio"] * margin}
+        voices, by_voice = (
+            self._by(self.voice, said),
+            pairs @ self._by(self.voice, np.ones(shape[1])),
+        )
+        t["texts"] = csr_array((texts.data, *runs), shape)[at] @ np.ones(shape[1], np.int64)
+        t["speakers"] = np.diff(by_voice.indptr)
+        t["top_share"] = np.maximum.reduceat(by_voice.data, by_voice.indptr[:-1]) / t["count"]
+        everyone = uses.T @ voices
+        mine = self._moments(pairs @ voices)
+        doubt = self._doubt(t, mine, self._moments(everyone)[:, t["term"]] - mine)
+        margin = np.exp(1.96 * np.sqrt(doubt.clip(0, 100)))
+        t["ratio_low"], t["ratio_high"] = t["ratio"] / margin, t["ratio"] * margin
+        return t, np.diff(everyone.indptr)
+
+    def _by(self, group: ndarray, weight: ndarray) -> csr_array:
+        return csr_array(
+            (weight, group.astype(np.int32), np.arange(len(group) + 1, dtype=np.int32))
+        )
+
+    def _moments(self, said: csr_array) -> ndarray:
+        """For each row of voices' rates x: Σx, Σx², and Σxw with their weights."""
+        weight = np.bincount(self.voice, self.weight)
+        ones = np.ones(len(weight))
+        return np.array([said @ ones, holding(said, said.data**2) @ ones, said @ weight])
 
     def _doubt(self, t: Table, mine: ndarray, theirs: ndarray) -> ndarray:
         """The variance of the log ratio: the sandwich by speaker, and at least Poisson's."""
@@ -136,20 +139,16 @@ class Items:
         return np.maximum(own, floor) + np.maximum(other * (t["their_count"] > 0), their_floor)
 
 
-def _by_term(matrix: csr_array, which: ndarray) -> tuple[ndarray, csc_array]:
-    """The terms that some rows use, and for each the places of its entries in ``matrix.data``."""
-    sizes = matrix.indptr[which + 1] - matrix.indptr[which]
-    starts = np.append(0, sizes.cumsum()).astype(sizes.dtype)
-    entry = np.arange(starts[-1], dtype=sizes.dtype)
-    entry += (matrix.indptr[which] - starts[:-1]).repeat(sizes)
-    if len(entry) > matrix.shape[1] / 10:
-        terms, column = np.arange(matrix.shape[1]), matrix.indices[entry]
-    else:  # a small family must not pay for the whole vocabulary
-        terms, column = np.unique(matrix.indices[entry], return_inverse=True)
-    table = csr_array((entry, column, starts), (len(which), len(terms))).tocsc()
-    used = np.diff(table.indptr) > 0
-    places = table.data, table.indices, table.indptr[np.append(True, used)]
-    return terms[used], csc_array(places, (len(which), used.sum()))
+def _by_term(matrix: csr_array) -> tuple[ndarray, csc_array]:
+    """The terms that are used, and their columns."""
+    if matrix.nnz < matrix.shape[1] / 10:  # a small family must not pay for the whole vocabulary
+        terms, column = np.unique(matrix.indices, return_inverse=True)
+        shape = matrix.shape[0], len(terms)
+        return terms, csr_array((matrix.data, column, matrix.indptr), shape).tocsc()
+    table = matrix.tocsc()
+    terms = np.flatnonzero(np.diff(table.indptr))
+    entries = table.data, table.indices, table.indptr[np.append(0, terms + 1)]
+    return terms, csc_array(entries, (matrix.shape[0], len(terms)))
 
 
 def burst(t: Table) -> ndarray:
@@ -161,15 +160,3 @@ def _sandwich(sums: ndarray, weights: ndarray) -> ndarray:
     """Σ (x/Σx − w/Σw)² over speakers, from Σx, Σx², Σxw and Σw, Σw²."""
     x, w = np.maximum(sums[0], 1e-100), np.maximum(weights[0], 1e-100)
     return sums[1] / x**2 - 2 * sums[2] / (x * w) + weights[1] / w**2
-
-
-def _starts(keys: ndarray) -> ndarray:
-    """Where each run of equal keys starts."""
-    return np.flatnonzero(np.append(True, keys[1:] != keys[:-1])[: len(keys)])
-
-
-def _sums(x: ndarray, start: ndarray, stop: ndarray) -> ndarray:
-    """The sum of each stretch of ``x``."""
-    total = np.zeros(len(x) + 1, np.result_type(x, np.int64))
-    np.cumsum(x, out=total[1:])
-    return total[stop] - total[start]

@@ -82,8 +82,7 @@ class RobustHSWLM(Hierarchy):
         if not tally.counts.matrix.nnz:
             raise ValueError("No words are left: the texts are empty, or all words were dropped.")
         families, spare = Families(tally, self.speaker), 2 * self.tentative + 20
-        tables = [placement.best(table, spare) for table in families.of_all(self.fdr)]
-        table = pd.concat(tables, ignore_index=True)
+        table = pd.concat(families.of_all(self.fdr, spare), ignore_index=True)
         table = placement.one_level(table, families.tree, families.groups)
         table = no_fragments(table, tally.counts.terms, tally.lexicon.phrases)
         return self._hold(families, placement.finished(table, self.tentative))

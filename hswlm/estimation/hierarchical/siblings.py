@@ -8,10 +8,11 @@ from numpy import ndarray
 from scipy import special
 from scipy.sparse import csc_array, hstack
 
-from ...base.threads import in_threads, spans
+from ...base.threads import spans
 from ...counting.counts import links
 from .contrasts import Comparison, holding, presence, q_values, trends
 from .rates import Items, Table, burst
+from .rows import distinct
 
 FEWEST = 3  # speakers, or else texts, that must use a term
 FOLD = 1.5  # a node must use its term this many times as often as the others do
@@ -51,11 +52,13 @@ class Siblings:
         items, blocks = self.items, []
         # Terms of like frequency share a window, which is never longer than the typical item.
         halvings = np.log2(items.rate * items.typical / _WINDOW).round().clip(-1, 8) * self.testable
-        for step in np.unique(halvings) if len(halvings) else [0]:
-            columns, window = np.flatnonzero(halvings == step), items.typical / 2 ** max(step, 0)
-            cuts = spans(len(columns), items.entries[columns].sum() // 300_000)
+        wanted = items.uses.sum(axis=0) > (items.too_few.min() if only is None else 0)
+        for step in np.unique(halvings[wanted]) if wanted.any() else [0]:
+            columns = np.flatnonzero(wanted & (halvings == step))
+            window = items.typical / 2 ** max(step, 0)
+            cuts = spans(len(columns), np.diff(items.uses.indptr)[columns].sum() // 300_000)
             blocks += [(columns[span], window) for span in cuts]
-        found = list(in_threads(lambda block: self._block(block[0], block[1], only), blocks))
+        found = [self._block(columns, window, only) for columns, window in blocks]
         t = {name: np.concatenate([t.pop(name) for t, _ in found]) for name in list(found[0][0])}
         tests, p, t["q"] = sum(tests for _, tests in found), t.pop("p"), np.ones(len(t["term"]))
         least = FOLD if self.by_texts else 1  # everyone differs a little in nearly every word
@@ -69,16 +72,17 @@ class Siblings:
     def _block(self, columns: ndarray, window: float, only: int | None) -> tuple[Table, float]:
         """The evidence on some terms, with weighted p-values, and the sum of their weights."""
         items, rate = self.items, self.items.rate[columns]
-        uses, texts = items.columns(columns)
-        t = items.rates(uses, texts, only)
-        users, size = t.pop("users"), len(t["term"])
-        users = holding(uses, texts).sum(axis=0) if self.by_texts else users
+        uses, texts = items.uses[:, columns], items.texts[:, columns]
+        t, users = items.rates(uses, texts, only)
+        size, users = len(t["term"]), texts.sum(axis=0) if self.by_texts else users
         usable = users >= FEWEST
         t["enough"] = t["texts" if self.by_texts else "speakers"] >= FEWEST
         t["often"] = t["ratio"] >= FOLD
         t["spread"] = t["top_share"] <= (1 + items.loudest / items.size)[t["child"]] / 2
         t["everywhere"], t["z"], t["p"] = np.ones(size, bool), np.zeros(size), np.ones(size)
-        at = np.flatnonzero(t["enough"] & t["often"] & items.compared[t["child"]])
+        at = np.flatnonzero(
+            t["enough"] & t["often"] & items.compared[t["child"]] & (t["ratio_low"] > 1)
+        )
         if len(at) and self.by_texts:
             self._test_texts(t, at, users)
         elif len(at):
@@ -119,19 +123,20 @@ class Siblings:
         words = items.words[uses.indices]
         seen = holding(uses, presence(uses.data, words, window))
         model = trends(seen[:, usable], np.minimum(items.words / window, 1), items.words)
-        columns, term = np.unique(t["term"][at], return_inverse=True)
+        columns, term = distinct(t["term"][at], len(rate))
         careful = Comparison(seen[:, columns], items.stratum, items.person, *model)
         z = careful.z(self.children, t["child"][at], term)
         t["p"][at], at, term = special.ndtr(-z), at[z > _LIKELY], term[z > _LIKELY]
         if not len(at):
             return
-        columns, own = np.unique(t["term"][at], return_inverse=True)
+        columns, own = distinct(t["term"][at], len(rate))
         uses = uses[:, columns]
         usual = items.words[uses.indices] * rate[columns].repeat(np.diff(uses.indptr))
         damped = holding(uses, uses.data / (uses.data + usual))
         plain = Comparison(damped, items.stratum, items.person, ones, ones)
         t["z"][at] = plain.z(self.children, t["child"][at], own)
         t["p"][at] = np.maximum(t["p"][at], special.ndtr(-t["z"][at]) / _SLACK)
+        at, term = at[t["z"][at] > _LIKELY], term[t["z"][at] > _LIKELY]
         t["everywhere"][at] = self._everywhere(careful, t["child"][at], term)
 
     def _everywhere(self, comparison: Comparison, child: ndarray, term: ndarray) -> ndarray:
