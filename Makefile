@@ -36,7 +36,8 @@ results: $(READY)
 	$(BIN)/python data/regenerate.py --dutch "$(DUTCH)" --german "$(GERMAN)"
 
 benchmark: $(READY)
-	$(BIN)/python -m pip install --quiet --no-deps wayward
+	$(BIN)/python -m pip install --quiet flashtext spacy statsmodels
+	$(BIN)/python -m pip install --quiet --no-deps scattertext wayward
 	$(BIN)/python -m tests.benchmarks $(ARGS)
 
 $(READY): pyproject.toml

@@ -284,6 +284,36 @@ def test_conclusions():
     assert changes["words"]["keeps"].max() < 5 and "pvda" in changes["first words"]["loses", "PvdA"]
 
 
+def test_beyond_the_paper():
+    run = variables("hswlm_6_beyond")
+    paper = run["lists"](hswlm.HSWLM(), run["uses"])
+    assert "otters" not in paper["Left"] and all(
+        run["lists"](hswlm.HSWLM(), run["shuffled"]).values()
+    )
+    assert run["ours"] == {"Left": ["wages"], "Right": ["taxes"]}
+    assert not any(run["lists"](hswlm.RobustHSWLM(), run["shuffled"]).values())
+    real = published("new speakers").set_index(["method", "corpus", "level"])
+    ours, peers = (
+        real.loc["RobustHSWLM"],
+        real[~real.index.get_level_values(0).str.startswith("Robust")],
+    )
+    best = peers.groupby(["corpus", "level"]).max()
+    assert (ours - best)["share confirmed"].min() > 15 and ours["after shuffling"].max() <= 0.5
+    assert (ours - best).query("`confirmed in a list` < 0").index.tolist() == [("Dutch", "party")]
+    lists = published("lists").set_index("party")["first terms"]
+    for party, term in ("SP", "vermarkting"), ("PDS/Linke", "hartz iv"), ("Grüne", "peinlich"):
+        assert term in lists[party].split(", ")
+    moves = published("contrast with ours").query("level == 'party'").set_index("model")
+    assert moves.loc["RobustHSWLM"].eval("recognised == 100 and different - same > 0.2").all()
+    assert moves.loc["HSWLM"].eval("different - same < 0.02").all()
+
+
+def test_start_here():
+    model = variables("start_here")["model"]
+    assert all(model[path].empty for path in model if len(path) == 1)
+    assert len(model["Republican", "Theodore Roosevelt"])
+
+
 def test_sweeps():
     run = variables("sweeps")
     apart = run["presidents"].set_index("alpha")["value"]

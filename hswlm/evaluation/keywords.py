@@ -24,10 +24,11 @@ def dirichlet_log_odds(counts: Counts, own: ndarray) -> ndarray:
 
 
 def dispersion_keyness(counts: Counts, own: ndarray) -> ndarray:
-    """Egbert and Biber (2019): G² on the number of speakers who use a term, at p < 0.05."""
-    ours, theirs = (counts[rows].group(["member"]).matrix > 0 for rows in (own, ~own))
-    share = ours.shape[0] / (ours.shape[0] + theirs.shape[0])
-    return _above(_g2(ours.sum(axis=0), ours.sum(axis=0) + theirs.sum(axis=0), share), 3.84)
+    """After Egbert and Biber (2019): G² on the items that use a term or do not, at p < 0.05."""
+    used = (counts.matrix > 0).astype(np.int32)
+    ours, total = own @ used, used.sum(axis=0)
+    silent = _g2(own.sum() - ours, len(own) - total, own.mean())
+    return _above(_g2(ours, total, own.mean()) - silent, 3.84)
 
 
 def permuted_keyness(counts: Counts, own: ndarray, seed: int = 0) -> ndarray:

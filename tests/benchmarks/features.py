@@ -86,7 +86,11 @@ def library(source, folder):
     node = next(path for path in model if len(path) == 2)
     word = model[node].index[0]
     classifier = hswlm.HSWLMClassifier().fit(texts, paths)
-    explorer, alphas = hswlm.Explorer(corpus), itertools.cycle([0.01, 0.05])
+    explorer, alphas = hswlm.Explorer(corpus, alpha=0.005), itertools.cycle([0.01, 0.05])
+    robust, periods = hswlm.RobustHSWLM(), corpus[["period"]]
+    tally = robust.count(texts, paths, periods)
+    term = robust.fit(tally).top_terms(1, ["status"])["term"].iloc[0]
+    default_explorer, rates = hswlm.Explorer(corpus), itertools.cycle([0.01, 0.05])
     words = itertools.cycle([0, 1])
     for name, work in {
         "`count_corpus`": lambda: hswlm.count_corpus(folder / "a.parquet"),
@@ -100,10 +104,18 @@ def library(source, folder):
         "`separation`": lambda: hswlm.separation(model),
         "`save`": lambda: hswlm.save(model, folder / "model.parquet"),
         "`load`": lambda: hswlm.load(folder / "model.parquet"),
+        "`RobustHSWLM.fit`, from text": lambda: robust.fit(texts, paths, periods),
+        "`RobustHSWLM.fit`, from its counts": lambda: robust.fit(tally),
+        "Its `evidence`, for a status": lambda: robust.evidence(node[:1]),
+        "Its `trace`": lambda: robust.trace(node[:1], term),
+        "Its `save`": lambda: hswlm.save(robust, folder / "robust.parquet"),
+        "Its `load`": lambda: hswlm.load(folder / "robust.parquet"),
+        "`score_speakers`": lambda: hswlm.score_speakers(texts, paths, periods),
         "`HSWLMClassifier.fit`": lambda: hswlm.HSWLMClassifier().fit(texts, paths),
         "`HSWLMClassifier.predict`, every speech": lambda: classifier.predict(texts),
         "Explorer: move α": lambda: setattr(explorer.alpha, "value", next(alphas)),
-        "Explorer: click a word": lambda: setattr(explorer.kept, "index", next(words)),
+        "Explorer: move the FDR": lambda: setattr(default_explorer.fdr, "value", next(rates)),
+        "Explorer: click a word": lambda: setattr(default_explorer.kept, "index", next(words)),
     }.items():
         yield name, seconds(work, 2), None
 
@@ -119,6 +131,7 @@ def library(source, folder):
             "--output",
             folder / "a.html",
         ],
+        "`hswlm score`": ["score", table],
         "`hswlm classify`": ["classify", table, table, *out],
         "`hswlm label`, up to 8,000 speeches": [
             "label",

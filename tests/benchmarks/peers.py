@@ -48,6 +48,20 @@ def wayward(period):
     return [model.top(20, member) for member in members]
 
 
+def robust_lists(corpus, levels, controls):
+    return hswlm.RobustHSWLM().fit(corpus["text"], corpus[levels], controls).top_terms()
+
+
+def scattertext(period):
+    """With its quickest tokeniser, and without the word pairs that it counts by default."""
+    import scattertext as st
+
+    parsed = period.assign(parsed=period["text"].map(st.whitespace_nlp))
+    words = st.UnigramsFromSpacyDoc()
+    corpus = st.CorpusFromParsedDocuments(parsed, "status", "parsed", words).build()
+    return [corpus.get_scaled_f_scores(status) for status in corpus.get_categories()]
+
+
 def main(arguments, folder):
     def compare(work, peer, ours, theirs):
         row(work, ours, peer, theirs, f"{theirs / ours:.1f}×")
@@ -68,6 +82,18 @@ def main(arguments, folder):
             "`CountVectorizer`",
             lambda: hswlm.count(corpus["text"]),
             lambda: CountVectorizer().fit_transform(corpus["text"]),
+        ),
+        (
+            "Text to `RobustHSWLM`'s lists, all periods",
+            "`CountVectorizer`, counting only",
+            lambda: robust_lists(corpus, LEVELS, corpus[["period"]]),
+            lambda: CountVectorizer().fit_transform(corpus["text"]),
+        ),
+        (
+            "Text to two statuses' lists, one period",
+            "`scattertext`, single words",
+            lambda: robust_lists(period, ["status", "member"], None),
+            lambda: scattertext(period),
         ),
         (
             "Counts to every model, one period",

@@ -57,7 +57,7 @@ def main(arguments, folder):
     (many := folder / "many").mkdir()
     for n in range(10):  # each copy has its own members, and its own spelling of long words
         text = corpus["text"].str.replace(r"([a-z]{11,})", rf"\1x{n}", regex=True)
-        corpus.assign(text=text, member=corpus["member"] + f" {n}").to_parquet(
+        corpus.assign(text=text, member=corpus["member"] + f" {chr(65 + n)}").to_parquet(
             many / f"{n}.parquet"
         )
     with pq.ParquetWriter(folder / "ten.parquet", pq.read_schema(many / "0.parquet")) as writer:
@@ -79,10 +79,9 @@ def main(arguments, folder):
         "ten files": many,
     }
     for name, source in sources.items():
-        row(
-            f"`hswlm terms`: {name}",
-            *process(*HSWLM, "terms", source, "--output", folder / "out.csv"),
-        )
+        for method in "robust", "paper":
+            options = "--method", method, "--output", folder / "out.csv"
+            row(f"`hswlm terms`, {method}: {name}", *process(*HSWLM, "terms", source, *options))
     for name, shape in {
         "10,000 leaves, four levels": "tree(10_000, 4)",
         "100,000 leaves, five levels": "tree(100_000, 5)",
