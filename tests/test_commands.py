@@ -65,7 +65,7 @@ def test_terms_marks_tentative_words_and_says_why(command, corpus):
         "  Left: (none established)",
         "    ? tentative (used by under 3 speakers): wages",
     ]
-    assert "Ann" not in "".join(lines) and "do not quote" in lines[-1]
+    assert "Ann" not in "".join(lines) and "do not quote" in " ".join(lines)
 
 
 def test_terms_with_an_output_prints_a_summary(command):
@@ -84,7 +84,7 @@ def test_terms_with_an_output_prints_a_summary(command):
             "told apart from the level 'status'. Leave it out of --controls",
         ),
         (["--controls", "perod"], "Did you mean 'period'"),
-        (["--speaker", "role"], "--speaker must be a level"),
+        (["--speaker", "rol"], "Did you mean 'role'"),
         (["--method", "paper", "--fdr", 0.1], "takes no --fdr"),
         (["--method", "robust", "--alpha", 0.1], "--alpha belongs to --method paper"),
     ],
@@ -92,6 +92,17 @@ def test_terms_with_an_output_prints_a_summary(command):
 def test_terms_refuses_settings_that_conflict(command, options, message):
     code, _, error = command("terms", "simulated", *options)
     assert code == 1 and message in error
+
+
+def test_members_are_the_evidence_though_they_are_not_listed(command):
+    command("terms", "simulated", "--levels", "party", "--top", 30, "--output", "w.csv")
+    words = pd.read_csv("w.csv").dropna(subset="party")
+    assert "member" not in words and words["speakers"].max() < 30
+    assert not words.query("~tentative")["term"].str.match(r"m\d").any()
+
+
+def test_a_president_is_scored_unseen_with_all_his_addresses(command):
+    assert command("score", "sotu")[1].startswith("Scored 43 speakers (president)")
 
 
 def test_a_period_that_hides_the_parties_is_no_default_control(command, toy):

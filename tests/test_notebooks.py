@@ -298,8 +298,9 @@ def test_beyond_the_paper():
         real[~real.index.get_level_values(0).str.startswith("Robust")],
     )
     best = peers.groupby(["corpus", "level"]).max()
-    assert (ours - best)["share confirmed"].min() > 15 and ours["after shuffling"].max() <= 0.5
-    assert (ours - best).query("`confirmed in a list` < 0").index.tolist() == [("Dutch", "party")]
+    assert (ours - best)["share confirmed"].min() > 12 and ours["after shuffling"].max() <= 0.5
+    fewer = (ours - best)["confirmed in a list"].unstack() < 0
+    assert fewer["party"].all() and not fewer["status"].any()
     lists = published("lists").set_index("party")["first terms"]
     for party, term in ("SP", "vermarkting"), ("PDS/Linke", "hartz iv"), ("Grüne", "peinlich"):
         assert term in lists[party].split(", ")

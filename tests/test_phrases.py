@@ -100,3 +100,4 @@ def test_the_conventions(shared):
     model = fit(hswlm.read_corpus(shared / "corpora/conventions/us_conventions_2012.csv"))
     assert "middle class" in model["democrat"].index[:5] and "unemployment" in model["republican"]
     assert not {"middle", "class", "obama", "barack"} & set(model["democrat"].index)
+    assert {"washington", "white house"} <= set(model.terms_) and "romney" not in model.terms_

@@ -113,7 +113,7 @@ def test_trace_and_sentences(house, model):
         "overlaps a listed term",
         "lost",
     ]
-    found = model.sentences("B", "Minimum income tax", house, None)["sentence"]
+    found = model.sentences("B", "Minimum-income tax", house, None)["sentence"]
     assert found.str.count("minimum income tax").sum() == model.evidence("B")["count"].iloc[0]
     with pytest.raises(KeyError, match="wages"):
         model.trace("A", "wagse")
@@ -182,6 +182,17 @@ def test_a_periods_word_is_not_the_word_of_the_party_that_was_large_then(house):
     assert "flood" in fit(uneven)["D"] and "flood" not in fit(uneven, controls=["period"])["D"]
 
 
+def test_nameless_texts_are_reported(house):
+    with pytest.warns(UserWarning, match="3 texts without a member as one more speaker"):
+        fit(house.assign(member=house["member"].mask(house.index < 3)))
+
+
+def test_counts_made_under_other_settings_are_refused(house):
+    tally = RobustHSWLM().count(house["text"], house[["party", "member"]])
+    with pytest.raises(ValueError, match="made with phrases=True"):
+        RobustHSWLM(phrases=False).fit(tally)
+
+
 def test_a_row_without_a_control_is_reported(house):
     with pytest.warns(UserWarning, match=r"Left out 3 rows \(no period\)"):
         fit(house.assign(period=house["period"].mask(house.index < 3)), controls=["period"])
@@ -222,7 +233,7 @@ def test_a_corpus_too_large_to_hold_gives_the_same_lists(house, tmp_path, monkey
 
 
 def test_stop_words_take_their_phrases_along(house):
-    assert "minimum income" in fit(house, stop_words=["Tax"])["B"]
+    assert "minimum income" in fit(house, stop_words=iter(["Tax"]))["B"]
 
 
 @pytest.mark.parametrize(

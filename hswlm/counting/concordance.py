@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
-import numpy as np
 import pandas as pd
 import regex
 
@@ -33,7 +32,7 @@ def sentences(
 
 
 def _search(texts: pd.Series, term: str, tokenizer: Tokenizer | None) -> Iterator[tuple[int, str]]:
-    spellings = {term, normalize(term)}
+    spellings = {term, normalize(term), " ".join((tokenizer or tokenize)(term)) or term}
 
     def holds(tokens: Iterable[str]) -> bool:
         line = "\0" + "\0".join(tokens) + "\0"
@@ -42,8 +41,10 @@ def _search(texts: pd.Series, term: str, tokenizer: Tokenizer | None) -> Iterato
     for start in range(0, len(texts), 2000):
         counts = encode_new(texts.iloc[start : start + 2000], tokenizer).count()
         uses = counts.matrix @ counts.terms.isin(spellings) > 0
-        words = ({word, normalize(word)} for word in term.split(" "))
-        uses |= np.all([counts.matrix @ counts.terms.isin(word) for word in words], axis=0)
+        for words in (spelling.split(" ") for spelling in spellings):
+            uses |= counts.over(pd.Index(set(words), dtype="str")).count_nonzero(axis=1) == len(
+                set(words)
+            )
         for row in start + uses.nonzero()[0]:
             text = texts.iloc[row]
             if not isinstance(text, str):  # a token list has no sentences

@@ -54,30 +54,40 @@ def names_in_texts(
         return np.bincount(name, mentions, len(forms)) / np.maximum(uses, 1)
 
     also_word = (share(lower) > _LOWER) & (capitals > 0)
-    # A title is a word that often stands before a name, and before several different ones.
-    follows = np.unique(
-        np.column_stack([before, name])[(before >= 0) & ~also_word[name]] @ [2**32, 1],
-        return_counts=True,
-    )
-    kinds, times = (np.bincount(follows[0] >> 32, x, len(number) + 1) for x in (None, follows[1]))
-    title = (kinds >= 5) & (times > 0.1 * np.append(texts.uses, 0))
-    place = dict(zip(forms.index, range(len(forms)), strict=True))
-    full = [
-        place[a] * len(forms) + place[b] for words in names for a, b in permutations(words[:6], 2)
+    introduced = _in_full_names(forms.index, names, name, np.append(number, -1)[[before, after]])
+    nouns = not 0 < capitals < _NOUNS  # whether a capital fails to tell a name from a noun
+    introduced |= _titles(texts.uses, before[~also_word[name]], name[~also_word[name]], nouns)[
+        before
     ]
-    introduced = title[before]
-    for neighbour in np.append(number, -1)[[before, after]]:
-        introduced |= (neighbour >= 0) & np.isin(name * np.int64(len(forms)) + neighbour, full)
-    judged = (uses >= 10) & ~also_word
-    titled = judged.sum() >= 5 and np.median(share(introduced)[judged]) > 3 * _INTRODUCED
-    only = ~also_word
-    if titled and not 0 < capitals < _NOUNS:
-        only &= ~(judged & (share(introduced) < _INTRODUCED))
+    judged, only = (uses >= 10) & ~also_word, ~also_word
+    if judged.sum() >= 5 and np.quantile(share(introduced)[judged], 0.75) > 3 * _INTRODUCED:
+        only &= ~(judged & (share(introduced) < (_INTRODUCED if nouns else _INTRODUCED / 3)))
     elif not capitals:
         return names_in_counts(texts.count(speakers), names), forms.index[:0]
-    return forms.index[only[forms] & ~also_word], forms.index[
-        also_word & (uses[forms] > 0) & _plain(forms)
-    ]
+    sometimes = also_word & (uses[forms] > 0) & _plain(forms)
+    return forms.index[only[forms] & ~also_word], forms.index[sometimes]
+
+
+def _in_full_names(
+    forms: pd.Index, names: list[list[str]], name: ndarray, beside: ndarray
+) -> ndarray:
+    """Which mentions stand beside another word of the same person's name."""
+    place = dict(zip(forms, range(len(forms)), strict=True))
+    pairs = [(place[a], place[b]) for words in names for a, b in permutations(words[:6], 2)]
+    known = [a * len(forms) + b for a, b in pairs]
+    before, after = (beside >= 0) & np.isin(name * np.int64(len(forms)) + beside, known)
+    return before | after
+
+
+def _titles(uses: ndarray, before: ndarray, name: ndarray, nouns: bool) -> ndarray:
+    """Which terms often stand before a name, and before several; and a last entry, for no term.
+
+    Where the names may be nouns, "often" must be more, or articles would pass for titles.
+    """
+    pairs, counts = np.unique((before * np.int64(2**32) + name)[before >= 0], return_counts=True)
+    kinds, times = (np.bincount(pairs >> 32, x, len(uses)) for x in (None, counts))
+    often = times > (0.1 if nouns else 0.01) * uses
+    return np.append((kinds >= 5) & often & (nouns | (uses < 0.01 * uses.sum())), False)
 
 
 def _plain(forms: pd.Series) -> ndarray:

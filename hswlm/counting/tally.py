@@ -25,6 +25,7 @@ class Tally:
     words: np.ndarray
     lexicon: Lexicon
     controls: list[Any] = field(default_factory=list)
+    settings: dict[str, Any] = field(default_factory=dict)  # those that it was counted under
 
     @classmethod
     def unpack(cls, packed: Counts, lexicon: Lexicon, controls: Any = ()) -> Tally:

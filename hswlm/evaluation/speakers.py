@@ -14,6 +14,7 @@ from ..counting.sequences import Sequences
 from ..estimation.hierarchical.classifier import HSWLMClassifier
 from ..estimation.hierarchical.controls import ConfoundedError
 from ..estimation.hierarchical.training import deal, labelled
+from ..estimation.hierarchical.tree import speaker_level
 
 _STRETCHES = 10  # a speaker's words are cut into so many, to see how much their score varies
 _RESULTS = ["words", "class", "score", "low", "high"]
@@ -25,6 +26,7 @@ def score_speakers(
     controls: Any = None,
     *,
     level: str = "party",
+    speaker: str | None = None,
     folds: int = 5,
     seed: int = 0,
     **settings: Any,
@@ -33,9 +35,10 @@ def score_speakers(
 
     Parameters
     ----------
-    texts, paths, controls : as for ``HSWLMClassifier.fit``. The last level names the speaker, who
-        is scored once under each of their paths and in each value of the controls.
+    texts, paths, controls : as for ``HSWLMClassifier.fit``. A speaker is scored once under each of
+        their paths and in each value of the controls.
     level : the column of ``paths`` that holds the classes.
+    speaker : the column that names the speakers: by default ``member``, or else the level below.
     folds, seed : speakers are dealt into folds at random, and each fold is scored by the others.
     settings : for ``HSWLMClassifier``.
 
@@ -49,11 +52,11 @@ def score_speakers(
         raise ValueError(f"Expected 2 or more folds, got {folds!r}.")
     classifier = HSWLMClassifier(level, **settings)
     texts, paths, controls = labelled(texts, paths, controls, level, classifier.tokenizer)
-    if (speaker := paths.columns[-1]) == level:
-        raise ValueError(
-            f"Expected a level below {level!r} that names the speakers, such as 'member'. "
-            "Add it to the paths, or to `levels`."
-        )
+    levels = list(paths)
+    below = levels[levels.index(level) + 1 :]
+    if (speaker := speaker_level(below, speaker) or next(iter(below), None)) is None:
+        raise ValueError(f"Expected a level below {level!r} that names the speakers, in `levels`.")
+    paths = paths[levels[: levels.index(speaker) + 1]]
     labels = pd.concat([controls.drop(columns=paths.columns, errors="ignore"), paths], axis=1)
     if taken := [name for name in _RESULTS if name in labels]:
         raise ValueError(f"Results have a column {taken[0]!r}: give yours another name.")

@@ -115,7 +115,7 @@ def _parser() -> argparse.ArgumentParser:
         help="terms must hold within each value of these (default: period; name none for none)",
     )
     robust.add_argument(
-        "--speaker", metavar="LEVEL", help="the evidence (default: member, or the level below)"
+        "--speaker", metavar="COLUMN", help="the evidence (default: member, or the level below)"
     )
     robust.add_argument("--fdr", type=float, help="the false discovery rate (default: 0.1)")
     for name, meaning in [

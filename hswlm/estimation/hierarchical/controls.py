@@ -17,10 +17,11 @@ class ConfoundedError(ValueError):
 
 def as_controls(controls: Any, size: int) -> pd.DataFrame:
     """Controls as a DataFrame of ``size`` rows, by position, in which a blank is missing."""
-    if controls is None:
+    if controls is None or (isinstance(controls, list | tuple) and not controls):
         return pd.DataFrame(index=range(size))
-    if isinstance(controls, str):
-        raise TypeError(f"Expected controls as a table, such as corpus[[{controls!r}]].")
+    names = [controls] if isinstance(controls, str) else controls
+    if isinstance(names, list) and len(names) < min(size, 4):
+        raise TypeError(f"Expected controls as a table, such as corpus[{names!r}].")
     if not hasattr(type(controls), "columns") and np.ndim(controls) == 1:
         controls = {getattr(controls, "name", None) or "control": list(controls)}
     frame = as_frame(controls).reset_index(drop=True)

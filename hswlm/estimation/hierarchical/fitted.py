@@ -1,5 +1,6 @@
 """What every fitted hierarchy of language models offers."""
 
+import os
 from collections.abc import Iterable, Iterator
 from types import SimpleNamespace
 from typing import Any
@@ -15,7 +16,7 @@ from ...base.messages import suggest
 from ...counting.concordance import sentences
 from ...counting.counts import require_columns
 from ...counting.text import Tokenizer
-from ...counting.tokens import normalize
+from ...counting.tokens import normalize, tokenize
 from .tree import Tree
 
 
@@ -49,6 +50,8 @@ class Hierarchy(BaseEstimator):
         self, node: Any, term: str, documents: pd.DataFrame, n: int | None = 10
     ) -> pd.DataFrame:
         """Sentences in which a node uses a term, from a table with the levels and a ``text``."""
+        if isinstance(documents, str | os.PathLike):
+            raise TypeError("Expected the documents as a table, such as hswlm.read_corpus gives.")
         path, documents = self.tree_.paths[self.tree_.find(node)], as_frame(documents)
         labels = require_columns(documents, self.tree_.levels[: len(path)])
         tokenizer = getattr(self.settings_, "tokenizer", self.tokenizer)  # a loaded model has none
@@ -56,10 +59,11 @@ class Hierarchy(BaseEstimator):
 
     def _of_levels(self, levels: Iterable[str]) -> np.ndarray:
         """Which nodes are of some levels."""
+        levels = [levels] if isinstance(levels, str) else levels
         return np.isin(self.tree_.depth, [self.tree_.depth_of(level) for level in levels])
 
     def _column(self, term: str) -> int:
-        for spelling in term, normalize(term):
+        for spelling in term, normalize(term), " ".join(tokenize(term)):
             if spelling in self.terms_:
                 return int(self.terms_.get_loc(spelling))
         alike = self.terms_[self.terms_.str.startswith(normalize(term)[:2])]

@@ -1,5 +1,6 @@
 """From texts or files to the tally that RobustHSWLM tests."""
 
+import warnings
 from collections.abc import Sequence
 from dataclasses import replace
 from types import SimpleNamespace
@@ -9,6 +10,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from ...base.messages import counted
 from ...corpus.levels import default_levels, in_hierarchy, require_levels
 from ...corpus.options import Options, column_key, spellings
 from ...corpus.sampling import read_sample
@@ -44,6 +46,7 @@ def tally_texts(settings: SimpleNamespace, texts: Any, paths: Any, controls: Any
         )
     if not usable.all():
         texts, paths, controls = texts[usable], paths[usable], controls[usable]
+    _tell_of_nameless(settings, paths)
     lexicon, rows = _lexicon(settings, texts, paths, paths), pd.concat([paths, controls], axis=1)
     if lexicon.each_text:
         rows[TEXT] = np.arange(len(rows))
@@ -62,10 +65,14 @@ def tally_corpus(
 ) -> Tally:
     """See ``RobustHSWLM.count_corpus``."""
     names, kept = spellings(levels), list(spellings(controls))
-    sample, everyone = read_sample(source, Options.of(levels, **how), [*names, *kept, "period"])
+    speaker = column_key(settings.speaker or "member")
+    labels = [*names, *kept, "period", speaker]
+    sample, everyone = read_sample(source, Options.of(levels, **how), labels)
     whole, everyone = everyone is None, sample if everyone is None else everyone
     path = list(names) or default_levels(everyone)
-    require_levels(everyone, path + kept)
+    if speaker in everyone and speaker not in path + kept and everyone[speaker].notna().any():
+        path += [speaker] * (settings.speaker is not None or speaker_level(path) is None)
+    require_levels(everyone, path + kept + [speaker] * (settings.speaker is not None))
     if controls is None and period is None:
         kept = default_controls(everyone, path)
     if whole:
@@ -93,6 +100,19 @@ def _check(settings: SimpleNamespace, paths: pd.DataFrame, controls: pd.DataFram
         raise ValueError("No text is left that has a path and every control.")
     speaker_level(list(paths), settings.speaker)
     check_design(paths, controls)
+
+
+def _tell_of_nameless(settings: SimpleNamespace, paths: pd.DataFrame) -> None:
+    speaker = speaker_level(list(paths), settings.speaker)
+    if speaker is not None and (n := (paths[speaker].isna() & paths.iloc[:, 0].notna()).sum()):
+        note = f"Took the {{n}} texts without a {speaker} as one more speaker of their group."
+        warnings.warn(counted(note, n), stacklevel=2)
+
+
+def counting_settings(settings: Any) -> dict[str, Any]:
+    """The settings that a tally depends on."""
+    names = "speaker", "phrases", "mask_names", "mask_parties"
+    return {name: getattr(settings, name) for name in names}
 
 
 def _lexicon(

@@ -1,6 +1,7 @@
 """RobustHSWLM: each node's words, with its speakers as the evidence."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from numbers import Integral, Real
 from typing import Any, Self
 
@@ -13,13 +14,13 @@ from ...corpus.sources import Source
 from ...counting.counts import stop_list
 from ...counting.tally import Tally
 from ...counting.text import Tokenizer
-from ...counting.tokens import normalize
+from ...counting.tokens import tokenize
 from ..settings import settings_of
 from . import placement
 from .families import Families
 from .fitted import Hierarchy
 from .fragments import no_fragments
-from .gathering import tally_corpus, tally_texts
+from .gathering import counting_settings, tally_corpus, tally_texts
 from .story import story
 
 
@@ -78,6 +79,9 @@ class RobustHSWLM(Hierarchy):
         if isinstance(texts, Tally) and (paths is not None or controls is not None):
             raise TypeError("These counts bring their own paths and controls: pass them alone.")
         tally = texts if isinstance(texts, Tally) else self.count(texts, paths, controls)
+        for name, value in tally.settings.items():
+            if value != getattr(self, name):
+                raise ValueError(f"These counts were made with {name}={value!r}: count again.")
         tally = tally.without(self._dropped(tally))
         if not tally.counts.matrix.nnz:
             raise ValueError("No words are left: the texts are empty, or all words were dropped.")
@@ -89,7 +93,8 @@ class RobustHSWLM(Hierarchy):
 
     def count(self, texts: Any, paths: Any = None, controls: Any = None) -> Tally:
         """Count words and phrases once, for several fits. The arguments are those of ``fit``."""
-        return tally_texts(settings_of(self), texts, paths, controls)
+        tally = tally_texts(settings_of(self), texts, paths, controls)
+        return replace(tally, settings=counting_settings(self))
 
     def count_corpus(
         self,
@@ -101,11 +106,13 @@ class RobustHSWLM(Hierarchy):
     ) -> Tally:
         """``count`` for files of any size. The other arguments are ``hswlm.count_corpus``'s.
 
-        ``controls`` are names of columns: by default the period, if that can serve. A corpus of
-        over 200 million characters is read twice, and its phrases are those of an even sample.
+        ``controls`` are names of columns: by default the period, if that can serve. If ``levels``
+        lack the speakers' column, it is added below them. A corpus of over 200 million
+        characters is read twice, and its phrases are those of an even sample.
         """
         self.check_settings()
-        return tally_corpus(settings_of(self), source, levels, controls, period, how)
+        tally = tally_corpus(settings_of(self), source, levels, controls, period, how)
+        return replace(tally, settings=counting_settings(self))
 
     def __getitem__(self, node: Any) -> pd.Series:
         """A node's established terms with their probabilities, descending. It may be empty."""
@@ -138,15 +145,15 @@ class RobustHSWLM(Hierarchy):
         """Every term that a node uses, with the evidence, and why it is not established."""
         listed, number = self._listed(node), self.tree_.find(node)
         rest = self.families_.of_node(number, self.settings_.fdr)
-        rest = rest.sort_values("count", ascending=False, kind="stable").assign(probability=0.0)
-        rest = self._shown(rest).drop(listed.index)
+        rest = self._shown(rest.assign(probability=0.0)).drop(listed.index)
+        rest = rest.sort_index().sort_values("count", ascending=False, kind="stable")
         rest["reason"] = rest["reason"].replace("", placement.ELSEWHERE)
         return pd.concat([listed, rest]).drop(columns="tentative")
 
     def trace(self, node: Any, term: str) -> pd.DataFrame:
         """What each check found about a term at a node, up to the one that lost it."""
         check_is_fitted(self)
-        if normalize(term) in self.masked_ and term not in self.terms_:
+        if self.masked_.isin(tokenize(term)).any() and term not in self.terms_:
             return story("taken for a name")
         term, evidence = self.terms_[self._column(term)], self.evidence(node)
         if term not in evidence.index:
@@ -163,7 +170,6 @@ class RobustHSWLM(Hierarchy):
             raise ValueError(f"Expected `fdr` between 0 and 1, got {self.fdr!r}.")
         check_scalar(self.tentative, "tentative", Integral, min_val=0)
         check_scalar(self.min_count, "min_count", Real, min_val=0)
-        stop_list(self.stop_words)
 
     @property
     def counts_(self) -> sparse.csr_array:  # type: ignore[override]

@@ -9,6 +9,7 @@ import hswlm
 
 from ...base.messages import counted, one_line
 from ...base.outputs import check_free, check_output
+from ...estimation.hierarchical.tree import speaker_level
 from ..export import TABLES, write_table
 from .corpora import training_set
 
@@ -26,12 +27,13 @@ def score(arguments: Namespace) -> None:
             note = counted("Left out {n} rows spoken for the cabinet.", cabinet.sum())
             warnings.warn(f"{note} To score them, add role to `controls`.", stacklevel=1)
         known = known[~cabinet]
-    if levels == [level] and level != "member" and "member" in known:
-        levels = [level, "member"]
+    if speaker_level(levels) is None and "member" in known and known["member"].notna().any():
+        levels = [*levels, "member"]
     table = hswlm.score_speakers(known["text"], known[levels], known[controls], level=level)
     if output:
         write_table(table.round(4), output)
-    speaker, when = levels[-1], [name for name in controls if name not in levels]
+    speaker = table.columns[table.columns.get_loc("words") - 1]
+    when = [name for name in controls if name not in levels]
     items = _against_own_class(table, level)
     if alone := items.loc[items["own"].isna(), speaker].nunique():
         note = f"Could not compare {{n}} speakers with their own {level}: no one else was in it."
@@ -40,8 +42,8 @@ def score(arguments: Namespace) -> None:
     items["when"] = items[when].astype("str").agg(", ".join, axis=1) if when else "all"
     items["who"] = items[speaker].astype("str")
     print(
-        f"Scored {table[speaker].nunique():,} speakers, each by a model that never saw them. "
-        f"A score is the probability\nof a {level}, in percent, with a 95% interval."
+        f"Scored {table[speaker].nunique():,} speakers ({speaker}), each by a model that never saw "
+        f"them.\nA score is the probability of a {level}, in percent, with a 95% interval."
     )
     _show(f"Mean score for their own {level}", _means(items, level), index=True)
     _show(f"Most unlike their own {level}", _unlike(items, level, when).head(arguments.top))

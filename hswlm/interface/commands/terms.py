@@ -1,5 +1,6 @@
 """The command that lists each node's terms."""
 
+import textwrap
 from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import ExitStack
@@ -16,6 +17,7 @@ from ...base.messages import counted, one_line
 from ...base.outputs import writing
 from ...corpus.decoding import read_text
 from ...corpus.options import column_key
+from ...estimation.hierarchical.tree import speaker_level
 from ..export import TABLES, render, write_table
 from .corpora import _check, _reading
 
@@ -46,7 +48,8 @@ def terms(arguments: Namespace) -> None:
     words = {}
     for period in list(parts):
         table = model.fit(parts.pop(period)).top_terms(arguments.top)
-        deep = model.tree_.levels[arguments.depth or len(model.tree_.levels) :]
+        asked = [name for name in arguments.levels or [] if name in model.tree_.levels]
+        deep = model.tree_.levels[arguments.depth or len(asked or model.tree_.levels) :]
         words[period] = table[table[deep].isna().all(axis=1)].drop(columns=deep)
     if arguments.save:
         with writing(arguments.save) as draft:
@@ -105,10 +108,13 @@ def _method(model: Any) -> str:
     if isinstance(model, hswlm.HSWLM):
         return f"Each node lists the words that no other level explains (α = {model.alpha})."
     within = f" in the same {' and '.join(model.controls_)}" * bool(model.controls_)
+    speaker = speaker_level(model.tree_.levels, model.speaker)
+    evidence = f"each {speaker}" if speaker else "the level below, or else each text,"
+    masked = " Speakers' names are left out." * bool(speaker and model.mask_names)
     return (
-        f"A node's terms are those that it uses more than its siblings{within}, at a false "
-        f"discovery rate of {model.fdr}. Tentative ones are only the best of the rest: do not "
-        "quote them as findings."
+        f"A node's terms are those that it uses more than its siblings{within}, with {evidence} as "
+        f"evidence, at a false discovery rate of {model.fdr}.{masked} Tentative terms are only the "
+        "best of the rest: do not quote them as findings."
     )
 
 
@@ -132,7 +138,7 @@ def _show(words: dict[Any, pd.DataFrame], method: str, arguments: Namespace) -> 
         for node in _nodes(table):
             print(*_lines(node, ", " if robust else " "), sep="\n")
     if robust:
-        print(f"\n{one_line(method)}")
+        print(f"\n{textwrap.fill(one_line(method), 100)}")
     if output:
         tentative = sum(table["tentative"].sum() for table in words.values()) if robust else 0
         wrote = counted("Wrote {n} terms", sum(map(len, words.values())))
