@@ -93,16 +93,20 @@ def columns_of(source: Source, **how: Any) -> list[str]:
         return list(next(frames, []))
 
 
-def scan(source: Source, options: Options, digest: Digest[T], report: Report) -> Iterator[T]:
-    """The digest of each part of a corpus, in order. Many parts are read on all cores."""
+def scan(
+    source: Source, options: Options, digest: Digest[T], report: Report, heavy: bool = False
+) -> Iterator[T]:
+    """The digest of each part of a corpus, in order. Many parts are read on all cores.
+
+    A ``heavy`` digest costs each local worker half a gigabyte, so it takes more parts to pay.
+    """
     cabinets = _cabinets(options, report)
     if isinstance(source, str) and source == parlspeech.PAPER:
         options = replace(options, between=parlspeech.PAPER_DATES)
     with open_parts(source, options, report) as parts:
-        # A local worker costs seconds and half a gigabyte, and counting uses all cores anyway.
         local = isinstance(get_active_backend()[0], LokyBackend)
         pool = Parallel(
-            -1 if len(parts) > (16 if local else 3) else 1,
+            -1 if len(parts) > (16 if heavy and local else 3) else 1,
             return_as="generator",
             pre_dispatch="n_jobs",
             idle_worker_timeout=1,

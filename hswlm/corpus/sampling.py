@@ -54,6 +54,7 @@ def read_sample(
         options,
         partial(_sample, levels=options.levels, labels=labels, limit=sample.limit),
         report,
+        heavy=True,
     ):
         sample.labels += part.labels
         while part.frames:

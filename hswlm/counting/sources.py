@@ -89,7 +89,9 @@ def _count_all(
     """Counts by every label that may be wanted, since only the whole corpus shows its levels."""
     report = Report()
     digest = partial(_count_part, levels, controls, parted, tokenizer, lexicon)
-    parts = chain.from_iterable(scan(source, Options.of(levels, **how), digest, report))
+    parts = chain.from_iterable(
+        scan(source, Options.of(levels, **how), digest, report, lexicon is not None)
+    )
     if (first := next(parts, None)) is None:
         raise ValueError(report.why_empty())
     counts = Counts.total(chain([first], parts))

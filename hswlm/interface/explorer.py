@@ -90,14 +90,13 @@ class Explorer(widgets.VBox):
         self.model = model.fit(self._counts[period])
         paths = sorted(self.model, key=lambda path: tuple(map(str, path)))
         node = self.node.value if self.node.value in paths else paths[min(1, len(paths) - 1)]
-        with self.node.hold_trait_notifications():
-            self.node.options = [("\u2003" * len(p) + node_name(p[-1:]), p) for p in paths]
+        self.node.unobserve(self._list_words, "value")
+        self.node.options = [("\u2003" * len(p) + node_name(p[-1:]), p) for p in paths]
         self.node.value = node
+        self.node.observe(self._list_words, "value")
         self._list_words()
 
     def _list_words(self, _: Any = None) -> None:
-        if self.node.value not in self.model.tree_.numbers:  # the options are being replaced
-            return
         words = self._evidence = self.model.evidence(self.node.value)
         held = words["probability"] > 0
         kept = [(term, term) for term in words.index[held][:_WORDS]]

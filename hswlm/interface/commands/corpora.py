@@ -10,7 +10,6 @@ import pandas as pd
 import hswlm
 
 from ...base.messages import counted, one_line
-from ...base.outputs import check_free, check_output
 from ...corpus.levels import possible_levels
 from ...corpus.options import column_key
 from ...corpus.reading import read_rows
@@ -18,11 +17,12 @@ from ...corpus.tidy import PLACEHOLDERS
 from ...counting.counts import require_columns
 from ...counting.text import encode_new
 from ..export import TABLES, write_beside
+from .arguments import check_writable, reading_of
 
 
 def classify(arguments: Namespace) -> None:
-    _check(arguments.output, TABLES, [arguments.file, arguments.new, arguments.cabinets])
-    how = _reading(arguments)
+    check_writable(arguments.output, TABLES, [arguments.file, arguments.new, arguments.cabinets])
+    how = reading_of(arguments)
     known, level, levels, controls = training_set(arguments)
     classifier = hswlm.HSWLMClassifier(level).fit(known["text"], known[levels], known[controls])
     how.update(cabinets=None, columns={"date": None}, text_column=how["columns"].get("text"))
@@ -39,7 +39,7 @@ def classify(arguments: Namespace) -> None:
 
 def training_set(arguments: Namespace) -> tuple[pd.DataFrame, str, list[str], list[str]]:
     """The corpus, and the names of the level to learn, of all the levels, and of the controls."""
-    known = hswlm.read_corpus(arguments.file, arguments.levels, **_reading(arguments))
+    known = hswlm.read_corpus(arguments.file, arguments.levels, **reading_of(arguments))
     spelt = {column_key(name): name for name in [*known, *(arguments.levels or [])]}
     level = spelt.get(column_key(arguments.level), arguments.level)
     if not (levels := arguments.levels) and level not in (levels := _usual_levels(known)):
@@ -58,8 +58,8 @@ def training_set(arguments: Namespace) -> tuple[pd.DataFrame, str, list[str], li
 
 
 def label(arguments: Namespace) -> None:
-    _check(arguments.output, TABLES, [arguments.file, arguments.pages, arguments.cabinets])
-    how = _reading(arguments)
+    check_writable(arguments.output, TABLES, [arguments.file, arguments.pages, arguments.cabinets])
+    how = reading_of(arguments)
     if column_key(arguments.label) not in ("period", "status"):  # only these may need the dates
         how.update(cabinets=None, columns=how["columns"] | {"date": None})
     cells, table = read_rows(arguments.file, [column_key(arguments.label), "topic", "label"], **how)
@@ -94,19 +94,6 @@ def _labels(column: pd.Series) -> pd.Series:
         meaning = "a class. If it is none, add it to `missing`" if column.hasnans else "no label"
         warnings.warn(f"Took {word!r} as {meaning}.", stacklevel=1)
     return labels if column.hasnans else labels.mask(labels.isin(PLACEHOLDERS))
-
-
-def _check(output: Path | None, kinds: list[str], inputs: list[Any]) -> None:
-    if output:
-        check_output(output, kinds, inputs)
-        check_free(output)
-
-
-def _reading(arguments: Namespace) -> dict[str, Any]:
-    names = "cabinets", "dayfirst", "encoding", "missing", "remove"
-    columns = {column_key(ours): yours or None for ours, yours in arguments.column}
-    how = {name: getattr(arguments, name) for name in names}
-    return how | {"columns": columns, "parties": dict(arguments.party)}
 
 
 def _show_predictions(

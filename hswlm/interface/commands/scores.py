@@ -8,9 +8,9 @@ import pandas as pd
 import hswlm
 
 from ...base.messages import counted, one_line
-from ...base.outputs import check_free, check_output
 from ...estimation.hierarchical.tree import speaker_level
 from ..export import TABLES, write_table
+from .arguments import check_writable
 from .corpora import training_set
 
 _ENOUGH = 500  # words; with fewer, a score falls to chance, which is no change of mind
@@ -18,9 +18,7 @@ _WIDEST = 12  # more classes or periods than this make no readable table
 
 
 def score(arguments: Namespace) -> None:
-    if output := arguments.output:
-        check_output(output, TABLES, [arguments.file, arguments.cabinets])
-        check_free(output)
+    check_writable(output := arguments.output, TABLES, [arguments.file, arguments.cabinets])
     known, level, levels, controls = training_set(arguments)
     if "role" in known and "role" not in [*levels, *controls]:
         if (cabinet := known["role"].astype("str").str.lower() == "minister").any():

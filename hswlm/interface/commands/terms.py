@@ -19,7 +19,7 @@ from ...corpus.decoding import read_text
 from ...corpus.options import column_key
 from ...estimation.hierarchical.tree import speaker_level
 from ..export import TABLES, render, write_table
-from .corpora import _check, _reading
+from .arguments import check_writable, reading_of
 
 _ROBUST = ["fdr", "speaker", "phrases", "mask_names", "mask_parties"]
 _SUMMARY_NODES, _SUMMARY_TERMS = 40, 8
@@ -34,9 +34,9 @@ class Node(NamedTuple):
 
 def terms(arguments: Namespace) -> None:
     inputs = [arguments.file, arguments.cabinets, arguments.stop_words]
-    _check(arguments.output, [*TABLES, ".html"], [*inputs, arguments.save])
+    check_writable(arguments.output, [*TABLES, ".html"], [*inputs, arguments.save])
     if arguments.save:
-        _check(arguments.save, [".parquet"], inputs)
+        check_writable(arguments.save, [".parquet"], inputs)
         if arguments.by_period or arguments.save == arguments.output:
             raise ValueError("--save writes one model to its own file: pick a --period and a name.")
     model = _model(arguments)
@@ -85,7 +85,7 @@ def _counts(model: Any, arguments: Namespace) -> dict[Any, Any]:
         arguments.file,
         arguments.levels,
         arguments.period,
-        _reading(arguments),
+        reading_of(arguments),
     )
     if isinstance(model, hswlm.HSWLM):
         counts = hswlm.count_corpus(file, levels, period, by_period=arguments.by_period, **how)

@@ -1,0 +1,21 @@
+"""The arguments that every command on a corpus takes."""
+
+from argparse import Namespace
+from pathlib import Path
+from typing import Any
+
+from ...base.outputs import check_free, check_output
+from ...corpus.options import column_key
+
+
+def check_writable(output: Path | None, kinds: list[str], inputs: list[Any]) -> None:
+    if output:
+        check_output(output, kinds, inputs)
+        check_free(output)
+
+
+def reading_of(arguments: Namespace) -> dict[str, Any]:
+    names = "cabinets", "dayfirst", "encoding", "missing", "remove"
+    columns = {column_key(ours): yours or None for ours, yours in arguments.column}
+    how = {name: getattr(arguments, name) for name in names}
+    return how | {"columns": columns, "parties": dict(arguments.party)}
