@@ -89,7 +89,7 @@ def test_a_silent_governing_party_is_no_fault_by_itself(read, rows, cabinets, ex
 def test_the_command_maps_parties(read, command):
     read(["2012-01-10,Tory", "2012-01-10,Lab"], "GB", parties={"Tory": "Con"})
     assert "--party OLD=NEW" in command("terms", "a.csv", "--cabinets", "GB")[2]
-    out = command("terms", "a.csv", "--cabinets", "GB", "--party", "Tory=Con")[1]
+    out = command("terms", "a.csv", "--cabinets", "GB", "--party", "Tory=Con", "--alpha", 1)[1]
     assert "government: x\n    Con: x" in out
 
 

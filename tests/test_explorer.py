@@ -89,4 +89,6 @@ def test_in_a_browser(lab):
         lost.get_by_text("the", exact=True).click()
         expect(page.locator(".hswlm-word tr", has_text="under 1.5 times")).to_contain_text("lost")
         page.locator(".noUi-handle").press("Home")
-        expect(kept.locator("option").last).to_contain_text("(tentative)")
+        expect(page.locator(".widget-html-content", has_text="The model keeps")).to_be_visible()
+        page.get_by_label("Node").select_option(label="\u2003Democratic")
+        expect(kept.locator("option").first).to_contain_text("(tentative)")

@@ -164,8 +164,9 @@ def _nodes(words: pd.DataFrame) -> list[Node]:
     levels, nodes = _levels(words), dict[tuple[str, ...], Node]({(): Node((), {"": []})})
     for row in words.astype(dict.fromkeys(levels, "str")).to_dict("records"):
         path = tuple(row[level] for level in levels if isinstance(row[level], str))
-        node = nodes.setdefault(path, Node(path, {"": []}))
-        node.terms.setdefault(row.get("reason", ""), []).append(row)
+        for depth in range(1, len(path) + 1):  # a parent without terms still heads its children
+            nodes.setdefault(path[:depth], Node(path[:depth], {"": []}))
+        nodes[path].terms.setdefault(row.get("reason", ""), []).append(row)
     return [nodes[path] for path in sorted(nodes)]
 
 
