@@ -155,6 +155,11 @@ def links(row: np.ndarray, column: np.ndarray, shape: tuple[int, int]) -> sparse
     return sparse.csr_array((np.ones(len(row), np.int32), at), shape=shape)
 
 
+def sum_rows(matrix: sparse.csr_array, group: np.ndarray, groups: int) -> sparse.csr_array:
+    """Add up the rows of each group, leaving each sum's columns in any order."""
+    return links(group, np.arange(len(group)), (groups, len(group))) @ matrix
+
+
 def add_rows(matrix: sparse.csr_array, group: np.ndarray, groups: int) -> sparse.csr_array:
     """Add up the rows of each group; group -1 is left out. The result has sorted columns."""
     row = np.flatnonzero(group >= 0)

@@ -10,7 +10,7 @@ import pandas as pd
 from scipy import sparse
 
 from ..base.threads import in_threads
-from .counts import Counts, distinct_rows, links
+from .counts import Counts, distinct_rows, links, sum_rows
 from .names import inner_capitals, name_words, names_in_counts, names_in_texts
 from .phrases import Phrasebook, find_phrases
 from .sequences import Sequences
@@ -75,17 +75,12 @@ class Lexicon:
             shape, text = (size, len(terms)), starts.searchsorted(at, "right") - 1
             singles = sparse.csr_array((np.ones(len(words), np.int32), words, starts), shape)
             both = sparse.vstack([singles, links(text, len(texts.terms) + phrase, shape)])
-            by_text = _added(both, np.tile(np.arange(size), 2), size)
+            by_text = sum_rows(both, np.tile(np.arange(size), 2), size)
             by_text.data = by_text.data + np.int64(TEXTS)
             present, row = np.unique(group[span], return_inverse=True)
-            return present, _added(by_text, row, len(present))
+            return present, sum_rows(by_text, row, len(present))
 
         present, blocks = zip(*in_threads(batch, texts.batches()), strict=True)
         return Counts(
-            _added(sparse.vstack(blocks), np.concatenate(present), len(rows)), terms, rows
+            sum_rows(sparse.vstack(blocks), np.concatenate(present), len(rows)), terms, rows
         )
-
-
-def _added(matrix: sparse.csr_array, group: np.ndarray, groups: int) -> sparse.csr_array:
-    """Like ``add_rows``, without sorting each row's columns."""
-    return links(group, np.arange(len(group)), (groups, len(group))) @ matrix

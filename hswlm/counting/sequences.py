@@ -13,7 +13,7 @@ import pyarrow as pa
 from scipy import sparse
 
 from ..base.threads import in_threads, spans
-from .counts import Counts, add_rows, distinct_rows, links
+from .counts import Counts, add_rows, distinct_rows, sum_rows
 
 Recode = Callable[[np.ndarray, np.ndarray], np.ndarray]
 CAPITAL, STOP = 1, 2  # a word's marks: it has a capital letter; punctuation follows it
@@ -73,8 +73,8 @@ class Sequences:
             words, starts = self.flat(span)
             uses = (np.ones(len(words), np.int32), recode(words, starts), starts)
             present, row = np.unique(own[span], return_inverse=True)
-            members = links(row, np.arange(len(row)), (len(present), len(row)))
-            return present, members @ sparse.csr_array(uses, shape=(len(row), width))
+            by_text = sparse.csr_array(uses, shape=(len(row), width))
+            return present, sum_rows(by_text, row, len(present))
 
         present, blocks = zip(*in_threads(batch, self.batches()), strict=True)
         matrix = sparse.vstack(blocks)

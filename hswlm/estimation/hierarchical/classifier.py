@@ -13,7 +13,7 @@ from sklearn.svm import LinearSVC
 from sklearn.utils.validation import check_is_fitted
 
 from ...base.messages import suggest
-from ...counting.counts import Counts, links, require_columns, stop_list
+from ...counting.counts import Counts, require_columns, stop_list, sum_rows
 from ...counting.pairs import common_pairs, count_pairs
 from ...counting.sequences import Sequences
 from ...counting.text import Tokenizer, encode_new
@@ -140,8 +140,7 @@ class HSWLMClassifier(ClassifierMixin, BaseEstimator):
         model = HSWLM(self.alpha, stages=self.stages).fit(Counts(counts, numbers, speakers))
         nodes = model.tree_.span(model.tree_.depth_of(self.level))
         label = model.nodes_[self.level][nodes].to_numpy(int)
-        of_class = links(label, np.arange(len(label)), (len(self.classes_), len(label)))
-        return normalize((of_class @ model.models_[nodes]).toarray(), "l1")
+        return normalize(sum_rows(model.models_[nodes], label, len(self.classes_)).toarray(), "l1")
 
     def _fit_svm(self, counts: sparse.csr_array, speakers: pd.DataFrame) -> None:
         self.weights_ = self._class_models(counts, speakers).max(axis=0) / counts.sum(axis=0)

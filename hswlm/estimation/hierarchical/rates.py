@@ -40,6 +40,7 @@ class Items:
 
         new = np.append(True, (np.diff(child) != 0) | (np.diff(person) != 0))
         self.voice, self.of_voice = new.cumsum() - 1, child[new]  # a person under one child
+        self._voice_weight = np.bincount(self.voice, self.weight)
         self.speakers, self.size = np.bincount(self.of_voice), np.bincount(child, words)
         self.loudest = np.maximum.reduceat(
             np.bincount(self.voice, words), np.unique(self.of_voice, return_index=True)[1]
@@ -123,13 +124,13 @@ class Items:
 
     def _moments(self, said: csr_array) -> ndarray:
         """For each row of voices' rates x: Σx, Σx², and Σxw with their weights."""
-        weight = np.bincount(self.voice, self.weight)
+        weight = self._voice_weight
         ones = np.ones(len(weight))
         return np.array([said @ ones, holding(said, said.data**2) @ ones, said @ weight])
 
     def _doubt(self, t: Table, mine: ndarray, theirs: ndarray) -> ndarray:
         """The variance of the log ratio: the sandwich by speaker, and at least Poisson's."""
-        weight, speakers = np.bincount(self.voice, self.weight), self.speakers[t["child"]]
+        weight, speakers = self._voice_weight, self.speakers[t["child"]]
         weights = np.array([np.bincount(self.of_voice, weight**power) for power in (1, 2)])
         own_weights = weights[:, t["child"]]
         own = _sandwich(mine, own_weights) * speakers / np.maximum(speakers - 1, 1)

@@ -155,10 +155,11 @@ class RobustHSWLM(Hierarchy):
         check_is_fitted(self)
         if self.masked_.isin(tokenize(term)).any() and term not in self.terms_:
             return story("taken for a name")
-        term, evidence = self.terms_[self._column(term)], self.evidence(node)
+        column = self._column(term)
+        term, evidence = self.terms_[column], self.evidence(node)
         if term not in evidence.index:
             return story("never used")
-        holders = self.listed_[self.listed_["term"] == self._column(term)]
+        holders = self.listed_[self.listed_["term"] == column]
         paths = (self.tree_.paths[n] for n in holders["node"][holders["reason"] == ""])
         path = self.tree_.paths[self.tree_.find(node)]
         kin = [p for p in paths if p != path and p[: len(path)] == path[: len(p)]]

@@ -9,6 +9,7 @@ from numpy import ndarray
 
 from ...base.frames import as_frame
 from ...counting.counts import distinct_rows, require_columns
+from ...counting.lexicon import TEXT
 from ...counting.sequences import Sequences
 from ...counting.text import Tokenizer, encode
 from ..classes import check_classes, given_labels
@@ -90,7 +91,7 @@ def find_speakers(
     """
     numbered = paths.apply(lambda labels: pd.factorize(labels, sort=True)[0])
     if level == paths.columns[-1] or len(distinct_rows(numbered)[1]) <= _FEW_PATHS:
-        numbered["(text)"] = np.arange(len(paths))
+        numbered[TEXT] = np.arange(len(paths))
     group, stratum = distinct_rows(numbered.iloc[:, :-1])[0], distinct_rows(controls)[0]
     person = numbered.iloc[:, -1].to_numpy()
     speaker = distinct_rows(pd.DataFrame({0: group, 1: stratum, 2: person}))[0]
