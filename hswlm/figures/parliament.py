@@ -75,7 +75,7 @@ def plot_replication(scores: pd.DataFrame) -> Figure:
         colour = [ours if method.startswith("Robust") else "0.65" for method in rows["method"]]
         bars = ax.barh(rows["method"].map(methods.index), rows["share confirmed"], color=colour)
         ax.bar_label(
-            bars, rows["confirmed in a list"].round(1).astype(str), padding=2, size="small"
+            bars, rows["confirmed in a list"].map("{:.1f}".format), padding=2, size="small"
         )
         ax.set(title=plain(f"{corpus} {level}"), xlim=(0, 115), ylim=(len(methods) - 0.5, -0.5))
         ax.set_xticks([0, 50, 100])
