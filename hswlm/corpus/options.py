@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 import pandas as pd
 
 from ..base.messages import suggest
+from .conditions import Condition, conditions
 
 Cabinets: TypeAlias = str | os.PathLike[str] | pd.DataFrame
 BATCH_CHARACTERS = 32_000_000
@@ -16,7 +17,7 @@ OTHER_NAMES = {
     "text": ["speech", "speech_text", "speechtext", "content", "body"],
     "member": ["speaker", "speaker_name", "mp"],
 }
-READING = "text_column columns cabinets parties dayfirst encoding missing remove".split()  # noqa: SIM905
+READING = "text_column columns cabinets parties dayfirst encoding missing remove where".split()  # noqa: SIM905
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,7 @@ class Options:
     encoding: str | None = None
     missing: Sequence[str] = ()
     remove: re.Pattern[str] | None = None
+    where: Sequence[Condition] = ()
     keep_empty: bool = False
     keep_all: bool = False  # keep speakers without a party too, since they are to be labelled
     between: tuple[str, str] | None = None  # the first and last date to keep
@@ -49,6 +51,7 @@ class Options:
         how["columns"] = {column_key(k): v or None for k, v in how.get("columns", {}).items()}
         if text := how.pop("text_column", None):
             how["columns"]["text"] = text
+        how["where"] = conditions(how.get("where") or [])
         missing = how.get("missing", [])
         how["missing"] = list(
             map(str, missing if pd.api.types.is_list_like(missing) else [missing])

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
+from pathlib import Path
 from typing import Any, TypeVar
 
 import pandas as pd
@@ -13,6 +14,7 @@ from ..base.frames import is_blank
 from ..base.messages import progress
 from . import parlspeech
 from .cabinets import read_cabinets
+from .conditions import check_values
 from .grids import Frames
 from .levels import without_gaps
 from .options import Options, spellings
@@ -43,6 +45,8 @@ def read_corpus(source: Source, levels: Sequence[str] | None = None, **how: Any)
     encoding : a text file's encoding, if it is not to be detected.
     missing : more spellings of a missing value, such as ``["NA"]``.
     remove : a regular expression for what to take out of each text, such as interjections.
+    where : conditions that a row must meet, such as ``"role=member"``,
+        ``["party!=PVV", "date>=2010-10-14"]`` or ``{"party": ["SP", "PvdA"]}``.
     keep_empty : keep the rows that have no text.
 
     Whatever is left out or merged is told in a warning; ``left_out`` gives it as a table.
@@ -54,7 +58,7 @@ def read_corpus(source: Source, levels: Sequence[str] | None = None, **how: Any)
 
     frames = list(chain.from_iterable(scan(source, options, collect, report)))
     documents = joined(frames, report).reset_index(drop=True).rename(columns=spellings(levels))
-    documents.attrs["left_out"] = report.table().to_dict("list")
+    documents.attrs.update(source=Path(source).name, left_out=report.table().to_dict("list"))
     return documents
 
 
@@ -120,6 +124,7 @@ def scan(
             report.tell()  # such as a file that was passed over, which may be the cause
             raise
     check_spellings(cabinets, options, report)
+    check_values(options.where, report)
 
 
 def _cabinets(options: Options, report: Report) -> pd.DataFrame | None:

@@ -25,6 +25,7 @@ class Report:
     shapes: Counter[tuple] = field(default_factory=Counter)  # see levels.see_shapes
     spellings: Counter[tuple[str, str]] = field(default_factory=Counter)  # by column and label
     speakers: set[tuple[str, str]] = field(default_factory=set)  # names with their identifiers
+    filtered: set[tuple[str, str]] = field(default_factory=set)  # see conditions.check_values
 
     def absorb(self, other: "Report") -> None:
         for name, tally in vars(other).items():

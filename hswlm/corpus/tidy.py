@@ -8,6 +8,7 @@ from ..base.frames import is_blank
 from ..base.messages import suggest
 from . import parlspeech
 from .cabinets import with_status
+from .conditions import meeting
 from .dates import LAST_DAY, with_dates
 from .grids import Frames
 from .options import OTHER_NAMES, Options, column_key
@@ -40,7 +41,7 @@ def tidy(
         frame = renamed(frame, options)
         if cabinets is not None or (parliament and "date" in frame):
             frame = with_status(frame, cabinets, report)
-        yield frame.drop(columns=LAST_DAY, errors="ignore")
+        yield meeting(frame.drop(columns=LAST_DAY, errors="ignore"), options.where, report)
 
 
 def _numbered(frames: Frames) -> Frames:

@@ -15,7 +15,7 @@ from ..base.messages import one_line
 
 _FLAGS = {
     **{name: f"--{name}" for name in "cabinets dayfirst encoding missing remove levels".split()},  # noqa: SIM905
-    **{name: f"--{name}" for name in ("controls", "speaker", "fdr")},
+    **{name: f"--{name}" for name in ("controls", "speaker", "fdr", "where", "nodes", "top")},
     "text_column": "--column text=NAME",
     "columns": "--column OURS=YOURS",
     "parties": "--party OLD=NEW",
@@ -199,6 +199,12 @@ def _parser() -> argparse.ArgumentParser:
         )
         reading.add_argument(
             "--remove", metavar="PATTERN", help=r"take this out of each text, such as '\(.*?\)'"
+        )
+        reading.add_argument(
+            "--where",
+            action="append",
+            metavar="CONDITION",
+            help="keep only such rows: role=member, 'party!=PVV|SGP' or 'date>=2010-10-14'",
         )
         reading.add_argument("--encoding", help="such as cp1250 (default: detected)")
 

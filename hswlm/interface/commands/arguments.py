@@ -15,7 +15,7 @@ def check_writable(output: Path | None, kinds: list[str], inputs: list[Any]) -> 
 
 
 def reading_of(arguments: Namespace) -> dict[str, Any]:
-    names = "cabinets", "dayfirst", "encoding", "missing", "remove"
+    names = "cabinets", "dayfirst", "encoding", "missing", "remove", "where"
     columns = {column_key(ours): yours or None for ours, yours in arguments.column}
     how = {name: getattr(arguments, name) for name in names}
     return how | {"columns": columns, "parties": dict(arguments.party)}

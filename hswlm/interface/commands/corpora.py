@@ -25,7 +25,8 @@ def classify(arguments: Namespace) -> None:
     how = reading_of(arguments)
     known, level, levels, controls = training_set(arguments)
     classifier = hswlm.HSWLMClassifier(level).fit(known["text"], known[levels], known[controls])
-    how.update(cabinets=None, columns={"date": None}, text_column=how["columns"].get("text"))
+    text = how["columns"].get("text")
+    how.update(cabinets=None, where=None, columns={"date": None}, text_column=text)
     try:
         cells, new = read_rows(arguments.new, **how)
     except ValueError as error:
@@ -60,7 +61,7 @@ def training_set(arguments: Namespace) -> tuple[pd.DataFrame, str, list[str], li
 def label(arguments: Namespace) -> None:
     check_writable(arguments.output, TABLES, [arguments.file, arguments.pages, arguments.cabinets])
     how = reading_of(arguments)
-    if column_key(arguments.label) not in ("period", "status"):  # only these may need the dates
+    if column_key(arguments.label) not in ("period", "status") and not arguments.where:  # no dates
         how.update(cabinets=None, columns=how["columns"] | {"date": None})
     cells, table = read_rows(arguments.file, [column_key(arguments.label), "topic", "label"], **how)
     column = column_key(arguments.label or ("topic" if "topic" in table else "label"))
