@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from hswlm.interface.export import write_table
+import hswlm
 from hswlm.interface.sweeps import read_sweep, run, sweep
 
 HERE = Path(__file__).parent
@@ -40,19 +40,37 @@ def keep(results: pd.DataFrame, path: Path, check: bool) -> None:
     table = results.drop(columns=["corpus", "error", "notebook"], errors="ignore")
     table = table.mask(table == "").round({"value": 6})
     if not check:
-        write_table(table, path, overwrite=True)
+        hswlm.write_table(table, path, overwrite=True)
     elif len(off := differences(table, pd.read_csv(path, dtype="str").astype({"value": float}))):
         raise SystemExit(f"{path.name} no longer matches the notebooks:\n{off.to_string()}")
     print(f"{path.name}: {len(table)} values {'agree' if check else 'written'}")
+
+
+def conventions(corpus: str, check: bool) -> None:
+    """The table behind the README's figure."""
+    speeches, path = hswlm.read_corpus(corpus), HERE / "conventions.csv"
+    model = hswlm.RobustHSWLM().fit(speeches["text"], speeches[["party", "member"]])
+    table = model.top_terms(12, ["party"]).drop(columns=["member", "reason"]).round(5)
+    if check:
+        pd.testing.assert_frame_equal(table, pd.read_csv(path), check_dtype=False, atol=1e-4)
+    else:
+        hswlm.write_table(table, path, overwrite=True)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--dutch", help="the path of the Dutch corpus")
     parser.add_argument("--german", help="the path of the German corpus")
+    parser.add_argument("--conventions", help="the path of the convention speeches")
+    parser.add_argument("--figure", action="store_true", help="draw the README's figure")
     parser.add_argument("--sweeps", action="store_true", help="the example sweeps")
     parser.add_argument("--check", action="store_true", help="compare, and write nothing")
     arguments = parser.parse_args()
+    if arguments.conventions:
+        conventions(arguments.conventions, arguments.check)
+    if arguments.figure:
+        figure = hswlm.plot_terms(pd.read_csv(HERE / "conventions.csv"), width=7)
+        figure.savefig(HERE.parent / "docs/terms.png", dpi=220)
     with tempfile.TemporaryDirectory() as scratch:
         for name in "dutch", "german":
             if corpus := getattr(arguments, name):

@@ -21,10 +21,14 @@ from .estimation.transductive.graph_tlm import GraphTLM as GraphTLM
 from .estimation.transductive.tlm import TLM as TLM
 from .evaluation.separation import separation as separation
 from .evaluation.speakers import score_speakers as score_speakers
+from .figures.scores import plot_scores as plot_scores
+from .figures.terms import plot_terms as plot_terms
 from .interface.cells import record as record
 from .interface.cells import set_up as set_up
 from .interface.cells import show_source as show_source
 from .interface.exercises import check as check
-from .interface.explorer import Explorer as Explorer
 from .interface.export import write_table as write_table
+from .interface.publishing import write_terms as write_terms
 from .interface.sweeps import sweep as sweep
+from .interface.view.explorer import Explorer as Explorer
+from .interface.view.report import write_report as write_report

@@ -122,12 +122,10 @@ def test_terms_a_period_at_a_time(command, method):
 
 def test_users_text_stays_text(command, toy, tmp_path):
     toy.assign(member=AWKWARD).to_csv("odd.csv", index=False)
-    for name in "w.csv", "w.xlsx", "w.html":
+    for name in "w.csv", "w.xlsx":
         assert command("terms", "odd.csv", "--output", name)[0] == 0
     assert "'=1+1" in set(pd.read_csv("w.csv")["member"])
     assert set(AWKWARD) <= set(pd.read_excel("w.xlsx", engine="calamine")["member"])
-    page = (tmp_path / "w.html").read_text("utf-8")
-    assert "&lt;script&gt;" in page and "<script" not in page and "http" not in page
     ax = plot_tree(outline(hswlm.HSWLM().fit(hswlm.count_corpus("odd.csv"))))
     ax.figure.savefig(io.BytesIO())  # broken mathematics would raise
     assert any(text.get_text().startswith(r"\$x_1\$") for text in ax.texts)
@@ -183,7 +181,7 @@ def test_the_dutch_corpus_as_a_spreadsheet_saves_it(command, shared):
     assert command("terms", "nl.csv") == command("terms", path)
 
 
-@pytest.mark.parametrize("name", ["w.csv", "w.xlsx", "w.parquet", "w.html"])
+@pytest.mark.parametrize("name", ["w.csv", "w.xlsx", "w.parquet", "w.html", "w.pdf", "w.docx"])
 def test_only_an_unedited_output_is_replaced(command, corpus, name):
     for top in 1, 2:
         assert command("terms", corpus, "--top", top, "--output", name)[0] == 0

@@ -7,7 +7,6 @@ from hypothesis import strategies as st
 
 import hswlm
 
-pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 ROWS = """Party,Role,year,date,text
 Left,member,1999,13/01/1999,a
 Left,Minister ,2000,14/10/2000 15:30,b
@@ -39,6 +38,7 @@ def file(tmp_path):
         ({"year": [1999, 2001], "Role": "member"}, "ac"),
     ],
 )
+@pytest.mark.filterwarnings("ignore:Left out")
 def test_conditions(file, where, kept):
     corpus = hswlm.read_corpus(file, where=where)
     assert "".join(corpus["text"]) == kept
@@ -62,6 +62,7 @@ def test_a_slip_is_an_error(command, file, where, message):
     assert code == 1 and not out and message in error and "--where" in error
 
 
+@pytest.mark.filterwarnings("ignore:Left out")
 def test_a_derived_column_can_be_asked_for(tmp_path):
     rows = {"party": ["VVD", "SP"], "date": "2011-01-15", "text": ["a", "b"]}
     pd.DataFrame(rows).to_csv(tmp_path / "a.csv", index=False)
@@ -69,7 +70,6 @@ def test_a_derived_column_can_be_asked_for(tmp_path):
     assert corpus["text"].tolist() == ["b"]
 
 
-@pytest.mark.filterwarnings("default")
 def test_classify_filters_only_what_it_learns_from(command, toy):
     toy.to_csv("old.csv", index=False)
     toy[["text"]].to_csv("new.csv", index=False)
@@ -77,6 +77,7 @@ def test_classify_filters_only_what_it_learns_from(command, toy):
     assert code == 0 and len(out.splitlines()) == 4 and "Left out 1 row (only member!=Bob" in error
 
 
+@pytest.mark.filterwarnings("ignore:Left out")
 @settings(max_examples=20)
 @given(st.lists(st.sampled_from(["a", "A", "b", " b", ""]), max_size=6))
 def test_a_condition_and_its_opposite_part_the_rows(tmp_path_factory, labels):

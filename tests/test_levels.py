@@ -43,8 +43,7 @@ def test_so_it_is_in_the_commands(chaired, command, arguments):
 def test_a_row_without_a_period_is_reported_where_periods_part_the_rows(toy, command):
     dated = toy.assign(period=["2019", "2019", "2019", None])
     dated.to_csv("a.csv", index=False)
-    with pytest.warns(UserWarning, match=r"Left out 1 row \(no period\). By party: Right 1"):
-        assert hswlm.Explorer(dated).period.options == ("2019",)
+    assert "opéra" in hswlm.Explorer(dated).model.terms_
     _, out, error = command("terms", "a.csv", "--by-period")
     assert out.count("==") == 2 and "Dee" not in out and "(no period)" in error
     assert "Dee" in command("terms", "a.csv")[1]

@@ -45,7 +45,7 @@ def test_a_wheel_runs_outside_the_checkout(tmp_path):
     )
     assert run.returncode == 0 and run.stdout.startswith(str(tmp_path / "site")), run.stderr
     assert (tmp_path / "runs/hswlm_4_1_data.ipynb").is_file()
-    assert (tmp_path / "site/hswlm/interface/templates/report.html").is_file()
+    assert (tmp_path / "site/hswlm/interface/view/view.js").is_file()
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

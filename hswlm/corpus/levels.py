@@ -35,15 +35,20 @@ def possible_levels(documents: pd.DataFrame) -> list[str]:
 
 
 def in_hierarchy(
-    documents: pd.DataFrame, levels: Sequence[str] | None = None, period: str | None = None
+    documents: pd.DataFrame,
+    levels: Sequence[str] | None = None,
+    period: str | None = None,
+    *,
+    by_period: bool = False,
 ) -> pd.DataFrame:
     """The documents that have a place in a hierarchy, in one period if that is given.
 
-    A row that skips a level is left out. A warning says so, and ``left_out`` counts it.
+    A row that skips a level is left out, and ``by_period``, one without a period. A warning says
+    so, and ``left_out`` counts it.
     """
     documents, report = as_frame(documents), Report()
     levels = list(levels or default_levels(documents))
-    kept = without_gaps(documents, levels, report, by_period=period is not None)
+    kept = without_gaps(documents, levels, report, by_period or period is not None)
     if kept.empty:
         raise ValueError(report.why_empty())
     report.tell()

@@ -3,6 +3,7 @@
 import unicodedata
 import warnings
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import repeat
 from typing import Any
@@ -89,16 +90,22 @@ class Report:
         for encoding in sorted({encoding for encoding, _ in self.encodings}):
             names = [name for used, name in self.encodings.elements() if used == encoding]
             _tell(f"Read {some(names)} as {encoding}. If letters look wrong, set `encoding`.")
-        for reason, group in self.table().groupby("reason"):
-            parties = group.sort_values("rows", ascending=False, kind="stable")
-            detail = some([f"{party} {n:,}" for party, n in parties[["party", "rows"]].values], 20)
-            by_party = "" if set(parties["party"]) == {"(none)"} else f" By party: {detail}."
-            _tell(counted(f"Left out {{n}} rows ({reason}).{by_party}", group["rows"].sum()))
+        for sentence in losses(self.table()):
+            _tell(sentence)
         for note, n in sorted((+self.notes).items()):
             _tell(counted(note, n))
         houses = sorted(label for column, label in self.spellings if column == "house")
         if len(houses) > 1:
             _tell(f"The corpus holds {' and '.join(houses)}; the column 'house' tells them apart.")
+
+
+def losses(table: pd.DataFrame) -> Iterator[str]:
+    """A sentence for each reason in a table of the rows left out."""
+    for reason, group in table.groupby("reason"):
+        parties = group.sort_values("rows", ascending=False, kind="stable")
+        detail = some([f"{party} {n:,}" for party, n in parties[["party", "rows"]].values], 20)
+        by_party = "" if set(parties["party"]) == {"(none)"} else f" By party: {detail}."
+        yield counted(f"Left out {{n}} rows ({reason}).{by_party}", group["rows"].sum())
 
 
 def _tell(message: str) -> None:

@@ -1,6 +1,7 @@
 """What stands in a text without being its words: markup, addresses, and hyphens at line ends."""
 
 import re
+import unicodedata
 from collections.abc import Callable
 from html import unescape
 from html.entities import html5
@@ -9,6 +10,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import regex
 
+# Soft hyphens, direction marks, word joiners and variation selectors sit unseen inside words.
+INVISIBLE = regex.compile("[\u00ad\u200e\u200f\u2060\ufeff\ufe00-\ufe0f]")
 _ENTITY = re.compile(r"&(?:amp;)*(#\d{1,7};|#[xX][0-9a-fA-F]{1,6};|[A-Za-z]\w{1,31};)")
 # A tag's attributes must include a value, or else "a <b and c> d" would lose its words.
 _MARKUP = re.compile(
@@ -74,6 +77,12 @@ def clean_all(texts: pa.Array) -> pa.Array:
         if any(byte in held for byte in needs):
             texts = _where(texts, sign, step)
     return texts
+
+
+def normal_all(texts: pa.Array) -> pa.Array:
+    """Texts with composed accents, plain ligatures and no soft hyphens, as words are counted."""
+    odd = r"[\x{300}-\x{36f}\xad\x{200e}\x{200f}\x{2060}\x{fb00}-\x{ffef}]"
+    return _where(texts, odd, lambda text: unicodedata.normalize("NFKC", INVISIBLE.sub("", text)))
 
 
 def without_addresses(text: str) -> str:

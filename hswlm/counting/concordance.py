@@ -12,7 +12,7 @@ from .text import Tokenizer, encode_new
 from .tokens import normalize, tokenize
 
 # A full stop after an initial or a title such as "Mr." does not end a sentence.
-_SENTENCE_END = regex.compile(
+SENTENCE_END = regex.compile(
     r"(?<=[.!?…؟।][\"'”’)]?)(?<!\b(?:\p{Lu}|Mrs?|Ms|Dr|St)\.)\s+(?!\p{Ll})|(?<=[。！？])|\n\s*\n"
 )
 
@@ -50,6 +50,6 @@ def _search(texts: pd.Series, term: str, tokenizer: Tokenizer | None) -> Iterato
             if not isinstance(text, str):  # a token list has no sentences
                 yield from [(row, " ".join(text))] * holds(text)
                 continue
-            for sentence in _SENTENCE_END.split(text):
+            for sentence in SENTENCE_END.split(text):
                 if holds((tokenizer or tokenize)(sentence)):
                     yield row, " ".join(sentence.split())

@@ -17,7 +17,7 @@ class Tally:
     """``counts`` of uses, and of the ``texts`` that hold them, with the same entries.
 
     ``words`` is each row's length before anything was masked or dropped. Of the rows' columns,
-    ``controls`` are no levels.
+    ``controls`` are no levels, and nor are those that only keep rows ``apart``.
     """
 
     counts: Counts
@@ -26,6 +26,7 @@ class Tally:
     lexicon: Lexicon
     controls: list[Any] = field(default_factory=list)
     settings: dict[str, Any] = field(default_factory=dict)  # those that it was counted under
+    apart: list[Any] = field(default_factory=list)
 
     @classmethod
     def unpack(cls, packed: Counts, lexicon: Lexicon, controls: Any = ()) -> Tally:
@@ -52,7 +53,9 @@ class Tally:
 
     @property
     def levels(self) -> list[Any]:
-        return [name for name in self.counts.rows if name not in (*self.controls, TEXT)]
+        return [
+            name for name in self.counts.rows if name not in (*self.controls, *self.apart, TEXT)
+        ]
 
     def __repr__(self) -> str:
         return repr(self.counts).replace("Counts", "Tally", 1)
@@ -61,6 +64,15 @@ class Tally:
         """The rows picked by a mask or positions."""
         at = np.arange(len(self.words))[which]
         return replace(self, counts=self.counts[at], texts=self.texts[at], words=self.words[at])
+
+    def pooled(self) -> Tally:
+        """With the rows added up that were only kept apart."""
+        if not self.apart:
+            return self
+        group, rows = distinct_rows(self.counts.rows.drop(columns=self.apart))
+        uses, texts = (add_rows(m, group, len(rows)) for m in (self.counts.matrix, self.texts))
+        counts, words = Counts(uses, self.counts.terms, rows), np.bincount(group, self.words)
+        return replace(self, counts=counts, texts=texts, words=words.astype(int), apart=[])
 
     def without(self, dropped: np.ndarray) -> Tally:
         """Less the terms that a mask marks, and any that no row uses."""

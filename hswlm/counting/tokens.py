@@ -4,11 +4,9 @@ import unicodedata
 
 import regex
 
-from .cleaning import clean, without_addresses
+from .cleaning import INVISIBLE, clean, without_addresses
 
 _APOSTROPHE = regex.compile("[\u2018\u2019\u02bc\u00b4`]")
-# Soft hyphens, direction marks, word joiners and variation selectors sit unseen inside words.
-_INVISIBLE = regex.compile("[\u00ad\u200e\u200f\u2060\ufeff\ufe00-\ufe0f]")
 # French, Italian and Catalan glue these to the next word: l'état, dell'arte, qu'il.
 _ELIDED = r"""
     (?: (?: (?:a|da|de|ne|su|co|que)l )? l (?='(?!s\b)[\p{L}\p{N}])
@@ -31,7 +29,7 @@ WORD_OR_LINE_END = regex.compile(_WORD + r"| \n", regex.VERBOSE)
 
 def normalize(text: str) -> str:
     """Give every spelling of a character one form: NFKC, lower case, a plain apostrophe."""
-    text = _APOSTROPHE.sub("'", _INVISIBLE.sub("", text)).replace("\u2122", " ")
+    text = _APOSTROPHE.sub("'", INVISIBLE.sub("", text)).replace("\u2122", " ")
     return unicodedata.normalize("NFKC", text).lower().replace("i\u0307", "i")
 
 

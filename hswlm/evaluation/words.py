@@ -8,9 +8,7 @@ import pandas as pd
 
 from ..base.messages import progress
 from ..counting.counts import Counts
-from ..estimation.hierarchical.fitted import Hierarchy
 from ..estimation.hierarchical.model import HSWLM
-from ..estimation.hierarchical.robust import RobustHSWLM
 from .members import Members
 
 
@@ -25,25 +23,16 @@ def word_lists(model: HSWLM, n: int = 8) -> pd.Series:
     return pd.Series(lines, name="top words", dtype="str").rename_axis("node")
 
 
-def outline(model: Hierarchy, n: int = 7, branches: int = 3, depth: int = 2) -> pd.DataFrame:
+def outline(model: HSWLM, n: int = 7, branches: int = 3, depth: int = 2) -> pd.DataFrame:
     """The top of the tree, in reading order: each node's name, depth and top words.
 
     Under each node only the ``branches`` children with most text are shown.
     """
     tree, sizes = model.tree_, model.counts_.sum(axis=1)
 
-    def line(path: tuple) -> str:
-        words = model[path].index[:n]
-        if isinstance(model, RobustHSWLM):
-            return (
-                ", ".join(words)
-                or f"none; tentative: {', '.join(model.tentative_terms(path).index[: n // 2 + 1])}"
-            )
-        return " ".join(words)
-
     def walk(number: int) -> Iterator[tuple[str, int, str]]:
         path = tree.paths[number]
-        yield node_name(path[-1:]), len(path), line(path)
+        yield node_name(path[-1:]), len(path), " ".join(model[path].index[:n])
         if len(path) < min(depth, len(tree.levels)):
             children = tree.below(number, tree.levels[len(path)])
             for child in children[np.argsort(-sizes[children], kind="stable")[:branches]]:

@@ -9,6 +9,23 @@ from matplotlib.axes import Axes
 
 _PALETTE = [*sns.color_palette("colorblind").as_hex(), "#332288", "#882255", "#000000"]
 _assigned: dict[str, dict[Any, str]] = {}
+# For figures that go into a paper at their own size.
+PAPER: dict[str, Any] = {
+    "font.size": 7,
+    "axes.titlesize": 7.5,
+    "axes.grid": True,
+    "axes.grid.axis": "x",
+    "axes.axisbelow": True,
+    "axes.edgecolor": "0.6",
+    "axes.linewidth": 0.5,
+    **{f"axes.spines.{side}": False for side in ("left", "right", "top")},
+    "grid.color": "0.88",
+    "grid.linewidth": 0.5,
+    **{f"{axis}tick.major.{name}": x for axis in "xy" for name, x in [("size", 0), ("pad", 3)]},
+    "xtick.labelsize": 6.5,
+    "legend.frameon": False,
+    "legend.handlelength": 1.2,
+}
 
 
 def use_theme() -> None:

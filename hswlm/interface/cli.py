@@ -15,7 +15,10 @@ from ..base.messages import one_line
 
 _FLAGS = {
     **{name: f"--{name}" for name in "cabinets dayfirst encoding missing remove levels".split()},  # noqa: SIM905
-    **{name: f"--{name}" for name in ("controls", "speaker", "fdr", "where", "nodes", "top")},
+    **{
+        name: f"--{name}"
+        for name in ("controls", "speaker", "fdr", "where", "nodes", "top", "width")
+    },
     "text_column": "--column text=NAME",
     "columns": "--column OURS=YOURS",
     "parties": "--party OLD=NEW",
@@ -32,7 +35,6 @@ def main(argv: Sequence[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
     arguments = _parser().parse_args(argv)
-    arguments.notes = []
 
     def worded(message: object) -> str:
         """A message that names flags where the library names its parameters."""
@@ -40,7 +42,6 @@ def main(argv: Sequence[str] | None = None) -> int:
         return re.sub(r"`(\w+)`", lambda name: flags.get(name[1], name[0]), one_line(message))
 
     def tell(message: Warning | str, *_: Any, **__: Any) -> None:
-        arguments.notes.append(worded(message))
         print(f"hswlm: {worded(message)}", file=sys.stderr)
 
     try:
@@ -99,7 +100,7 @@ def _parser() -> argparse.ArgumentParser:
     )
     terms.add_argument("file", help=corpus)
     terms.add_argument("--levels", nargs="+", metavar="COLUMN", help=levels)
-    terms.add_argument("--top", type=_positive, default=20, help="words a node (default: 20)")
+    terms.add_argument("--top", type=_positive, help="terms a node (default: 20; in a paper, 10)")
     terms.add_argument("--depth", type=_positive, help="list only this many levels")
     terms.add_argument(
         "--method", choices=["robust", "paper"], help="RobustHSWLM (default), or the paper's HSWLM"
@@ -132,7 +133,18 @@ def _parser() -> argparse.ArgumentParser:
         "--scheduler", metavar="ADDRESS", help="count many files on this Dask cluster"
     )
     terms.add_argument("--save", type=Path, metavar="FILE", help="also save the model (.parquet)")
-    terms.add_argument("--output", type=Path, help="write .csv, .tsv, .xlsx, .parquet or .html")
+    terms.add_argument(
+        "--output",
+        type=Path,
+        help="write a table (.csv, .tsv, .xlsx, .parquet), a report to browse (.html), or for a "
+        "paper a figure (.pdf, .svg, .png) or table (.tex, .docx)",
+    )
+    terms.add_argument(
+        "--nodes", nargs="+", metavar="NAME", help="write only these nodes, or these levels"
+    )
+    terms.add_argument(
+        "--width", type=float, default=3.35, help="a figure's, in inches (default: 3.35, a column)"
+    )
 
     classify = command(
         "classify",
@@ -153,7 +165,14 @@ def _parser() -> argparse.ArgumentParser:
     score.add_argument("file", help=corpus)
     score.add_argument("--level", default="party", help="the classes' column (default: party)")
     score.add_argument("--top", type=_positive, default=10, help="speakers a list (default: 10)")
-    score.add_argument("--output", type=Path, help="write all scores: .csv, .tsv, .xlsx, .parquet")
+    score.add_argument(
+        "--output",
+        type=Path,
+        help="write all scores (.csv, .tsv, .xlsx, .parquet), or plot them (.pdf, .svg, .png)",
+    )
+    score.add_argument(
+        "--speakers", nargs="+", metavar="NAME", help="name these in the plot (default: who moved)"
+    )
     for sub in classify, score:
         sub.add_argument("--levels", nargs="+", metavar="COLUMN", help=levels)
         sub.add_argument(

@@ -1,4 +1,4 @@
-"""Writing tables and reports in which users' text stays text."""
+"""Writing tables in which users' text stays text."""
 
 import json
 import os
@@ -8,7 +8,6 @@ from collections.abc import Callable
 from numbers import Integral
 from pathlib import Path
 
-import jinja2
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -16,9 +15,9 @@ import pyarrow.parquet as pq
 from ..base.frames import as_frame
 from ..base.messages import counted
 from ..base.outputs import check_output, writing
+from .typesetting import WRITERS, Sheet
 
 TABLES = [".csv", ".tsv", ".xlsx", ".parquet"]
-_PAGES = jinja2.Environment(loader=jinja2.PackageLoader(__package__), autoescape=True)
 _FORMULA = re.compile(r"\s*(?![-+]?[\d.,]+(e[-+]?\d+)?%?\s*$)[-+=@]", re.IGNORECASE)
 # What can do more than show an error: any formula proper, a function call, or a link to a program.
 _LIVE = re.compile(r"\s*(=.|[-+@].*(\w\(|\|[^!|]*+!))", re.DOTALL)
@@ -27,7 +26,7 @@ _LIVE = re.compile(r"\s*(=.|[-+@].*(\w\(|\|[^!|]*+!))", re.DOTALL)
 def write_table(
     table: pd.DataFrame, path: str | os.PathLike[str], *, overwrite: bool = False
 ) -> None:
-    """Write CSV, TSV, Excel or Parquet, atomically, so that no cell can run as a formula.
+    """Write CSV, TSV, Excel, Parquet, LaTeX or Word, atomically, so that every cell stays text.
 
     Without ``overwrite``, the only file that it replaces is one that it wrote, and no one edited.
     """
@@ -46,17 +45,14 @@ def write_beside(theirs: pd.DataFrame, ours: pd.DataFrame, path: Path) -> None:
     _write(pd.concat(both, axis=1).reset_index(drop=True), path, len(names), False)
 
 
-def render(template: str, **values: object) -> str:
-    """A page from ``templates/``, with every value escaped."""
-    return _PAGES.get_template(template).render(values)
-
-
 def _write(table: pd.DataFrame, path: Path, given: int, overwrite: bool) -> None:
     """The first ``given`` columns are the user's."""
-    check_output(path, TABLES, [])
+    check_output(path, [*TABLES, *WRITERS], [])
     kind = path.suffix.lower()
     with writing(path, overwrite) as draft:
-        if kind == ".parquet":
+        if kind in WRITERS:
+            WRITERS[kind](Sheet.of(table), draft)
+        elif kind == ".parquet":
             _write_parquet(_each_column(table, _storable), draft)
         elif kind == ".xlsx":
             _write_spreadsheet(_each_column(table, lambda c: _each(c, _for_excel)), draft)

@@ -26,8 +26,10 @@ from .placement import COLUMNS
 from .tree import check_paths, placed, speaker_level
 
 
-def tally_texts(settings: SimpleNamespace, texts: Any, paths: Any, controls: Any) -> Tally:
-    """See ``RobustHSWLM.fit``."""
+def tally_texts(
+    settings: SimpleNamespace, texts: Any, paths: Any, controls: Any, apart: Any = None
+) -> Tally:
+    """See ``RobustHSWLM.fit``. The columns of ``apart`` are more labels, which may be missing."""
     if paths is None:
         if not isinstance(texts, Counts):
             raise TypeError("Expected paths: a DataFrame with a row a text and a column a level.")
@@ -48,6 +50,7 @@ def tally_texts(settings: SimpleNamespace, texts: Any, paths: Any, controls: Any
         texts, paths, controls = texts[usable], paths[usable], controls[usable]
     _tell_of_nameless(settings, paths)
     lexicon, rows = _lexicon(settings, texts, paths, paths), pd.concat([paths, controls], axis=1)
+    rows = rows.join(as_controls(apart, len(usable))[usable])
     if lexicon.each_text:
         rows[TEXT] = np.arange(len(rows))
     if isinstance(texts, Counts):
@@ -57,40 +60,56 @@ def tally_texts(settings: SimpleNamespace, texts: Any, paths: Any, controls: Any
 
 def tally_corpus(
     settings: SimpleNamespace,
-    source: Source,
+    source: Source | pd.DataFrame,
     levels: Sequence[str] | None,
     controls: Sequence[str] | None,
     period: str | None,
     how: dict[str, Any],
-) -> Tally:
-    """See ``RobustHSWLM.count_corpus``."""
+    quoting: bool = False,
+    by_period: bool = False,
+) -> tuple[Tally, pd.DataFrame]:
+    """See ``RobustHSWLM.count_corpus``. Also gives the documents, or an even sample of them.
+
+    A sample keeps its text only for ``quoting``. That, like ``by_period``, keeps periods apart.
+    """
     names, kept = spellings(levels), list(spellings(controls))
     speaker = column_key(settings.speaker or "member")
     labels = [*names, *kept, "period", speaker]
-    sample, everyone = read_sample(source, Options.of(levels, **how), labels)
+    if isinstance(source, pd.DataFrame):
+        if how:
+            raise TypeError(f"`{next(iter(how))}` is for reading a file, and this is a table.")
+        sample, everyone = source.rename(columns=column_key), None
+        require_columns(sample, ["text"])
+    else:
+        sample, everyone = read_sample(source, Options.of(levels, **how), labels)
     whole, everyone = everyone is None, sample if everyone is None else everyone
     path = list(names) or default_levels(everyone)
     if speaker in everyone and speaker not in path + kept and everyone[speaker].notna().any():
         path += [speaker] * (settings.speaker is not None or speaker_level(path) is None)
     require_levels(everyone, path + kept + [speaker] * (settings.speaker is not None))
-    if controls is None and period is None:
+    if controls is None and period is None and not by_period:
         kept = default_controls(everyone, path)
+    require_levels(everyone, ["period"] * by_period)
+    dated = by_period or (quoting and "period" in everyone and everyone["period"].notna().any())
+    apart = ["period"] * (dated and "period" not in path + kept)
     if whole:
-        sample = in_hierarchy(sample, path, period)
-        tally = tally_texts(settings, sample["text"], sample[path], sample[kept])
+        sample = in_hierarchy(sample, path, period, by_period=by_period)
+        tally = tally_texts(settings, sample["text"], sample[path], sample[kept], sample[apart])
     else:
         _check(settings, everyone[path], everyone[kept])
-        texts = encode(sample.pop("text"), settings.tokenizer)
+        texts = encode(sample["text"] if quoting else sample.pop("text"), settings.tokenizer)
         lexicon = _lexicon(settings, texts, sample[path], everyone[path])
-        del texts, sample
+        del texts
         pa.default_memory_pool().release_unused()
-        counts = count_by(source, path, kept, period, settings.tokenizer, lexicon, how)
+        counts = count_by(source, path, kept + apart, period, settings.tokenizer, lexicon, how)
         tally = Tally.unpack(counts, lexicon, kept)
     names |= spellings(controls)
     counts = Counts(
         tally.counts.matrix, tally.counts.terms, tally.counts.rows.rename(columns=names)
     )
-    return replace(tally, counts=counts, controls=[names.get(name, name) for name in kept])
+    kept = [names.get(name, name) for name in kept]
+    tally, sample.attrs["whole"] = replace(tally, counts=counts, controls=kept, apart=apart), whole
+    return tally, sample.rename(columns=names)
 
 
 def _check(settings: SimpleNamespace, paths: pd.DataFrame, controls: pd.DataFrame) -> None:

@@ -15,9 +15,13 @@ from sklearn.utils.validation import check_is_fitted, check_scalar
 
 from ...base.messages import progress, suggest
 from ...counting.counts import Counts, add_rows, distinct_rows
+from ...counting.lexicon import Lexicon
+from ...counting.tally import Tally
 from ...counting.text import Tokenizer, count
 from ..settings import settings_of
 from . import parsimony, rows
+from .contrasts import holding
+from .families import Families
 from .fitted import Hierarchy
 from .stages import Solver, Step, generalize, specify
 from .tree import Tree, check_paths, placed, speaker_level
@@ -100,10 +104,13 @@ class HSWLM(Hierarchy):
         self.models_, self.changes_ = self._estimate(lambda round_, step: None)
         return self
 
-    def top_terms(self, n: int | None = 20, levels: Iterable[str] | None = None) -> pd.DataFrame:
+    def top_terms(
+        self, n: int | None = 20, levels: Iterable[str] | None = None, rates: bool = False
+    ) -> pd.DataFrame:
         """Each node's ``n`` likeliest terms (all, for ``None``), with their raw counts.
 
-        ``levels`` keeps only the nodes of those levels.
+        ``levels`` keeps only the nodes of those levels. ``rates`` adds speakers and rates, as
+        ``RobustHSWLM`` gives them.
         """
         check_is_fitted(self)
         top = self.models_
@@ -112,15 +119,22 @@ class HSWLM(Hierarchy):
         top = top if n is None else rows.largest(top, n)
         node = rows.spread(top, np.arange(top.shape[0]))
         order = np.lexsort((-top.data, node))
-        return (
-            self.nodes_.iloc[node]
-            .reset_index(drop=True)
-            .assign(
-                term=self.terms_[top.indices[order]],
-                probability=top.data[order],
-                count=rows.look_up(self.counts_, top)[order],
-            )
+        term, uses = top.indices[order], rows.look_up(self.counts_, top)[order]
+        table = self.nodes_.iloc[node].reset_index(drop=True)
+        table = table.assign(term=self.terms_[term], probability=top.data[order], count=uses)
+        return pd.concat([table, self._rates(node, term)], axis=1) if rates else table
+
+    def _rates(self, node: np.ndarray, term: np.ndarray) -> pd.DataFrame:
+        size = len(self.nodes_)
+        own = self.counts_ - add_rows(self.counts_, self.tree_.up, size)  # less the children's
+        own = rows.refill(own, own.data * (own.data > 1e-9))
+        tally = Tally(
+            Counts(own, self.terms_, self.nodes_),
+            holding(own, np.ones(own.nnz, np.int32)),
+            own.sum(axis=1),
+            Lexicon.of(),
         )
+        return Families(tally, None).rates(node, term)
 
     def evidence(self, node: Any, speaker: str | None = None) -> pd.DataFrame:
         """Every term that a node uses: its probability, raw count and number of speakers.

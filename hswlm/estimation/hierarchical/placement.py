@@ -34,7 +34,8 @@ CHECKS = {
     "phrases": [OVERLAP],
 }
 REASONS = pd.CategoricalDtype(["", *chain(*CHECKS.values())])
-EVIDENCE = "count speakers texts top_share rate others_rate ratio ratio_low ratio_high q".split()  # noqa: SIM905
+RATES = ["rate", "rate_low", "rate_high", "others_rate", "ratio", "ratio_low", "ratio_high"]
+EVIDENCE = ["count", "speakers", "texts", "top_share", *RATES, "q"]
 COLUMNS = ["term", "probability", *EVIDENCE, "tentative", "reason"]
 
 
@@ -46,8 +47,8 @@ def reasons(failures: dict[str, Any]) -> pd.Categorical:
     return pd.Categorical.from_codes(codes, dtype=REASONS)
 
 
-def judge(evidence: pd.DataFrame, fdr: float, of_texts: bool) -> pd.DataFrame:
-    """Add why each term is not established (blank if it is), and its weight.
+def judge(evidence: pd.DataFrame, of_texts: bool) -> pd.DataFrame:
+    """Add which check each term fails, but for chance, and its weight if it is ``sure`` or not.
 
     A term that speakers or texts support weighs more the surer, the more distinctive and the more
     widely used it is. Any other comes after those, by a score that takes each use for evidence.
@@ -59,19 +60,24 @@ def judge(evidence: pd.DataFrame, fdr: float, of_texts: bool) -> pd.DataFrame:
         SELDOM: ~e.pop("often"),
         ONE_SPEAKER: ~e.pop("spread"),
         PARTIAL: ~e.pop("everywhere"),
-        CHANCE: e["q"] > fdr,
     }
-    reason = reasons(failures)
-    supported = (reason == "") | ((e["z"] > 2) & ~failures[ONE_SPEAKER] & ~failures[PARTIAL])
+    supported = (e["z"] > 2) & ~failures[ONE_SPEAKER] & ~failures[PARTIAL]
     tested = e.pop("z").clip(0.1) * np.log(e["ratio_low"].clip(1.05, np.e)) * np.sqrt(e["speakers"])
     lift, count = np.log(e["ratio"].clip(1)), e["count"].astype(float)
     rough = np.sqrt((count * (lift - 1 + np.exp(-lift))).clip(0)) * lift.clip(0, 2)
     return e.assign(
-        reason=reason,
+        reason=reasons(failures),
+        sure=tested,
         weight=tested.where(
             supported, -1 / (1 + rough) - (failures[PARTIAL] | failures[SELDOM]) - (e["count"] < 2)
         ),
     )
+
+
+def at_rate(table: pd.DataFrame, fdr: float) -> pd.DataFrame:
+    """Judged evidence at a false discovery rate: a blank reason now means established."""
+    reason = table["reason"].mask((table["reason"] == "") & (table["q"] > fdr), CHANCE)
+    return table.assign(reason=reason, weight=table["weight"].mask(reason == "", table["sure"]))
 
 
 def best(table: pd.DataFrame, tentative: int) -> pd.DataFrame:

@@ -1,5 +1,7 @@
 """How often each sibling and its rivals use each term, and how surely we know."""
 
+from collections.abc import Callable
+
 import numpy as np
 from numpy import ndarray
 from scipy.sparse import csc_array, csr_array, hstack
@@ -7,6 +9,7 @@ from scipy.sparse import csc_array, csr_array, hstack
 from .contrasts import dot, holding
 
 Table = dict[str, ndarray]
+Choice = Callable[[ndarray, ndarray], ndarray]  # which (child, column) pairs are wanted
 _SHORT = [2000, 5000]  # past each of these lengths, a node's best terms need one use more
 
 
@@ -66,8 +69,10 @@ class Items:
         self._as_rival = strata[self.child, self.stratum] + pooled[self.child]
         self.matched = self._as_rival > 0
 
-    def rates(self, uses: csc_array, texts: csc_array, only: int | None) -> tuple[Table, ndarray]:
-        """Counts and rates of every term of child ``only``, or else of each child's likelier ones.
+    def rates(
+        self, uses: csc_array, texts: csc_array, only: Choice | None
+    ) -> tuple[Table, ndarray]:
+        """Counts and rates of ``only`` some pairs, or else of each child's likelier terms.
 
         Also each term's number of speakers.
         """
@@ -78,9 +83,9 @@ class Items:
         runs, shape = (uses.indices, edges), (len(edges) - 1, len(self.child))
         pairs, child = csr_array((uses.data, *runs), shape), of_entry[edges[:-1]]
         count = pairs @ np.ones(shape[1], np.int64)
-        at = np.flatnonzero(count > self.too_few[child] if only is None else child == only)
-        pairs, child, count = pairs[at], child[at], count[at]
-        column = np.arange(uses.shape[1]).repeat(np.diff(edges.searchsorted(uses.indptr)))[at]
+        column = np.arange(uses.shape[1]).repeat(np.diff(edges.searchsorted(uses.indptr)))
+        at = np.flatnonzero(count > self.too_few[child] if only is None else only(child, column))
+        pairs, child, count, column = pairs[at], child[at], count[at], column[at]
 
         said, their_words = self.weight / self.words, self.size.sum() - self.size[child]
         totals = (uses.T @ self._by(self.stratum, said)).T.toarray("C")
@@ -112,9 +117,10 @@ class Items:
         t["top_share"] = np.maximum.reduceat(by_voice.data, by_voice.indptr[:-1]) / t["count"]
         everyone = uses.T @ voices
         mine = self._moments(pairs @ voices)
-        doubt = self._doubt(t, mine, self._moments(everyone)[:, t["term"]] - mine)
-        margin = np.exp(1.96 * np.sqrt(doubt.clip(0, 100)))
-        t["ratio_low"], t["ratio_high"] = t["ratio"] / margin, t["ratio"] * margin
+        doubts = self._doubts(t, mine, self._moments(everyone)[:, t["term"]] - mine)
+        for name, doubt in ("rate", doubts[0]), ("ratio", doubts.sum(axis=0)):
+            margin = np.exp(1.96 * np.sqrt(doubt.clip(0, 100)))
+            t[f"{name}_low"], t[f"{name}_high"] = t[name] / margin, t[name] * margin
         return t, np.diff(everyone.indptr)
 
     def _by(self, group: ndarray, weight: ndarray) -> csr_array:
@@ -128,8 +134,8 @@ class Items:
         ones = np.ones(len(weight))
         return np.array([said @ ones, holding(said, said.data**2) @ ones, said @ weight])
 
-    def _doubt(self, t: Table, mine: ndarray, theirs: ndarray) -> ndarray:
-        """The variance of the log ratio: the sandwich by speaker, and at least Poisson's."""
+    def _doubts(self, t: Table, mine: ndarray, theirs: ndarray) -> ndarray:
+        """The variances of both log rates: the sandwich by speaker, and at least Poisson's."""
         weight, speakers = self._voice_weight, self.speakers[t["child"]]
         weights = np.array([np.bincount(self.of_voice, weight**power) for power in (1, 2)])
         own_weights = weights[:, t["child"]]
@@ -137,7 +143,7 @@ class Items:
         other = _sandwich(theirs, weights.sum(axis=1)[:, None] - own_weights)
         floor = np.where((speakers == 1) & (t["texts"] > 1), burst(t), 1) / t["count"]
         their_floor = 1 / np.maximum(t["their_count"], 0.5)
-        return np.maximum(own, floor) + np.maximum(other * (t["their_count"] > 0), their_floor)
+        return np.maximum([own, other * (t["their_count"] > 0)], [floor, their_floor])
 
 
 def _by_term(matrix: csr_array) -> tuple[ndarray, csc_array]:

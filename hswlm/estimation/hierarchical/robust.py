@@ -79,16 +79,24 @@ class RobustHSWLM(Hierarchy):
         if isinstance(texts, Tally) and (paths is not None or controls is not None):
             raise TypeError("These counts bring their own paths and controls: pass them alone.")
         tally = texts if isinstance(texts, Tally) else self.count(texts, paths, controls)
+        return self.fit_tested(*self.test(tally))
+
+    def test(self, tally: Tally) -> tuple[Families, pd.DataFrame]:
+        """The slow half of ``fit``. Its result serves ``fit_tested`` at this ``fdr`` or under."""
         for name, value in tally.settings.items():
             if value != getattr(self, name):
                 raise ValueError(f"These counts were made with {name}={value!r}: count again.")
         tally = tally.without(self._dropped(tally))
         if not tally.counts.matrix.nnz:
             raise ValueError("No words are left: the texts are empty, or all words were dropped.")
-        families, spare = Families(tally, self.speaker), 2 * self.tentative + 20
-        table = pd.concat(families.of_all(self.fdr, spare), ignore_index=True)
+        families = Families(tally, self.speaker)
+        return families, families.of_all(self.fdr, 2 * self.tentative + 20)
+
+    def fit_tested(self, families: Families, tested: pd.DataFrame) -> Self:
+        """The quick half of ``fit``: from the evidence to the lists."""
+        table = placement.best(placement.at_rate(tested, self.fdr), 2 * self.tentative + 20)
         table = placement.one_level(table, families.tree, families.groups)
-        table = no_fragments(table, tally.counts.terms, tally.lexicon.phrases)
+        table = no_fragments(table, families.tally.counts.terms, families.tally.lexicon.phrases)
         return self._hold(families, placement.finished(table, self.tentative))
 
     def count(self, texts: Any, paths: Any = None, controls: Any = None) -> Tally:
@@ -111,7 +119,7 @@ class RobustHSWLM(Hierarchy):
         characters is read twice, and its phrases are those of an even sample.
         """
         self.check_settings()
-        tally = tally_corpus(settings_of(self), source, levels, controls, period, how)
+        tally = tally_corpus(settings_of(self), source, levels, controls, period, how)[0]
         return replace(tally, settings=counting_settings(self))
 
     def __getitem__(self, node: Any) -> pd.Series:

@@ -73,7 +73,7 @@ class Siblings:
         """The evidence on some terms, with weighted p-values, and the sum of their weights."""
         items, rate = self.items, self.items.rate[columns]
         uses, texts = items.uses[:, columns], items.texts[:, columns]
-        t, users = items.rates(uses, texts, only)
+        t, users = items.rates(uses, texts, None if only is None else lambda c, _: c == only)
         size, users = len(t["term"]), texts.sum(axis=0) if self.by_texts else users
         usable = users >= FEWEST
         t["enough"] = t["texts" if self.by_texts else "speakers"] >= FEWEST

@@ -159,7 +159,7 @@ def _robust_model(arrow: pa.Table, header: dict) -> RobustHSWLM:
     node = [
         families.tree.numbers[tuple(pd.Series(path).dropna())] for path in paths.to_numpy(object)
     ]
-    listed = lists.select(["term", "probability", *EVIDENCE, "reason"]).to_pandas()
+    listed = lists.to_pandas().reindex(columns=["term", "probability", *EVIDENCE, "reason"])
     listed.insert(0, "node", np.array(node, int)[path])
     listed["term"] = terms.get_indexer(listed["term"])
     return model._hold(families, listed.astype({"reason": REASONS}))

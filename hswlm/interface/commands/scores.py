@@ -10,6 +10,7 @@ import hswlm
 from ...base.messages import counted, one_line
 from ...estimation.hierarchical.tree import speaker_level
 from ..export import TABLES, write_table
+from ..publishing import FIGURES, FOR_PAPERS, write_figures
 from .arguments import check_writable
 from .corpora import training_set
 
@@ -18,7 +19,10 @@ _WIDEST = 12  # more classes or periods than this make no readable table
 
 
 def score(arguments: Namespace) -> None:
-    check_writable(output := arguments.output, TABLES, [arguments.file, arguments.cabinets])
+    output = arguments.output
+    check_writable(output, [*TABLES, *FOR_PAPERS], [arguments.file, arguments.cabinets])
+    if arguments.speakers and not (output and output.suffix.lower() in FIGURES):
+        raise ValueError("--speakers names speakers in a plot: give such an --output.")
     known, level, levels, controls = training_set(arguments)
     if "role" in known and "role" not in [*levels, *controls]:
         if (cabinet := known["role"].astype("str").str.lower() == "minister").any():
@@ -28,7 +32,11 @@ def score(arguments: Namespace) -> None:
     if speaker_level(levels) is None and "member" in known and known["member"].notna().any():
         levels = [*levels, "member"]
     table = hswlm.score_speakers(known["text"], known[levels], known[controls], level=level)
-    if output:
+    if output and output.suffix.lower() in FIGURES:
+        over = next((name for name in controls if name not in levels), "period")
+        over = "period" if "period" in table else over
+        write_figures([hswlm.plot_scores(table, arguments.speakers, over=over)], output)
+    elif output:
         write_table(table.round(4), output)
     speaker = table.columns[table.columns.get_loc("words") - 1]
     when = [name for name in controls if name not in levels]
@@ -51,6 +59,7 @@ def score(arguments: Namespace) -> None:
             _changes(items, level, speaker, when).head(arguments.top),
         )
     every = f"all {len(table):,} scores"
+    every = "a plot of the scores" if output and output.suffix.lower() in FIGURES else every
     print(f"\nWrote {every} to {output}." if output else f"\nUse --output to write {every}.")
 
 

@@ -4,7 +4,6 @@ import textwrap
 from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import ExitStack
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import joblib
@@ -16,9 +15,12 @@ from ...base.cluster import connect
 from ...base.messages import counted, one_line
 from ...base.outputs import writing
 from ...corpus.decoding import read_text
-from ...corpus.options import column_key
-from ...estimation.hierarchical.tree import speaker_level
-from ..export import TABLES, render, write_table
+from ...estimation.hierarchical.tree import MAX_DEPTH, speaker_level
+from ...evaluation.coverage import ministers
+from ...evaluation.listing import chosen, levels_of, with_every_node, with_level
+from ...evaluation.study import Study
+from ..export import TABLES
+from ..publishing import FOR_PAPERS, write_terms
 from .arguments import check_writable, reading_of
 
 _ROBUST = ["fdr", "speaker", "phrases", "mask_names", "mask_parties"]
@@ -33,31 +35,61 @@ class Node(NamedTuple):
 
 
 def terms(arguments: Namespace) -> None:
-    inputs = [arguments.file, arguments.cabinets, arguments.stop_words]
-    check_writable(arguments.output, [*TABLES, ".html"], [*inputs, arguments.save])
-    if arguments.save:
-        check_writable(arguments.save, [".parquet"], inputs)
-        if arguments.by_period or arguments.save == arguments.output:
-            raise ValueError("--save writes one model to its own file: pick a --period and a name.")
-    model = _model(arguments)
+    kind = arguments.output.suffix.lower() if arguments.output else ""
+    _check(arguments, kind)
+    top = arguments.top or (10 if kind in FOR_PAPERS else 20)
+    model, study = _model(arguments, top), None
     with ExitStack() as stack:
         if arguments.scheduler:
             stack.enter_context(connect(arguments.scheduler))
             stack.enter_context(joblib.parallel_config("dask"))
-        parts = _counts(model, arguments)
+        if isinstance(model, hswlm.HSWLM) and kind in ("", *TABLES):  # plain counts will do
+            fits = _paper_fits(model, arguments)
+        else:
+            study = Study(
+                *(arguments.file, arguments.levels, model, arguments.controls, arguments.period),
+                by_period=arguments.by_period,
+                quoting=kind == ".html",
+                **reading_of(arguments),
+            )
+            periods = list(study.parts) if arguments.by_period else [None]
+            fits = ((period, study.fitted(period)) for period in periods)
     words = {}
-    for period in list(parts):
-        table = model.fit(parts.pop(period)).top_terms(arguments.top)
-        asked = [name for name in arguments.levels or [] if name in model.tree_.levels]
-        deep = model.tree_.levels[arguments.depth or len(asked or model.tree_.levels) :]
+    for period, model in fits:
+        table = study.terms(period, model, top) if study else model.top_terms(top)
+        table = with_every_node(table, model) if kind in FOR_PAPERS else table
+        deep = model.tree_.levels[arguments.depth or (study.depth if study else MAX_DEPTH) :]
         words[period] = table[table[deep].isna().all(axis=1)].drop(columns=deep)
     if arguments.save:
         with writing(arguments.save) as draft:
             hswlm.save(model, draft)
-    _show(words, _method(model), arguments)
+    if study and kind == ".html":
+        from ..view.answers import Answers
+        from ..view.report import write_page
+
+        answers = Answers(study, top, arguments.depth, [])
+        write_page(answers, answers.setting, arguments.output)
+        wrote = f"Wrote the report to {one_line(arguments.output)}: open it in a browser."
+    else:
+        wrote = _write(words, arguments, kind in FOR_PAPERS) if kind else ""
+    _show(words, arguments)
+    if study and not study.paper:
+        print(f"\n{textwrap.fill(one_line(_method(model, study)), 100)}")
+    print(wrote, end="\n" * bool(wrote))
 
 
-def _model(arguments: Namespace) -> Any:
+def _check(arguments: Namespace, kind: str) -> None:
+    inputs = [arguments.file, arguments.cabinets, arguments.stop_words]
+    check_writable(arguments.output, [*TABLES, ".html", *FOR_PAPERS], [*inputs, arguments.save])
+    if arguments.save:
+        check_writable(arguments.save, [".parquet"], inputs)
+        if arguments.by_period or arguments.save == arguments.output:
+            raise ValueError("--save writes one model to its own file: pick a --period and a name.")
+    if arguments.nodes and kind in ("", ".html"):
+        raise ValueError("--nodes picks the nodes of a table or figure: give such an --output.")
+
+
+def _model(arguments: Namespace, top: int) -> Any:
     """α is the paper's setting, so giving one chooses the paper's method."""
     given = {name: value for name in _ROBUST if (value := getattr(arguments, name)) is not None}
     stop_words = arguments.stop_words and hswlm.tokenize(read_text(arguments.stop_words))
@@ -74,84 +106,66 @@ def _model(arguments: Namespace) -> Any:
     elif alpha:
         raise ValueError("--alpha belongs to --method paper. The default method has --fdr.")
     else:
-        model = hswlm.RobustHSWLM(tentative=arguments.top, **given, **both)
+        model = hswlm.RobustHSWLM(tentative=top, **given, **both)
     model.check_settings()
     return model
 
 
-def _counts(model: Any, arguments: Namespace) -> dict[Any, Any]:
-    """The counts of each period, or else of all under ``None``."""
-    file, levels, period, how = (
-        arguments.file,
-        arguments.levels,
-        arguments.period,
-        reading_of(arguments),
-    )
-    if isinstance(model, hswlm.HSWLM):
-        counts = hswlm.count_corpus(file, levels, period, by_period=arguments.by_period, **how)
-        if not arguments.by_period:
-            return {None: counts}
-        path = [level for level in counts.rows if level != "period"]
-        return {
-            p: counts[at].group(path) for p, at in counts.rows.groupby("period").indices.items()
-        }
-    controls = arguments.controls
+def _paper_fits(model: Any, arguments: Namespace) -> Iterator[tuple[Any, Any]]:
+    """The model of each period, or else of all under ``None``."""
+    how = reading_of(arguments) | {"by_period": arguments.by_period}
+    counts = hswlm.count_corpus(arguments.file, arguments.levels, arguments.period, **how)
     if not arguments.by_period:
-        return {None: model.count_corpus(file, levels, controls, period, **how)}
-    controls = ["period", *(name for name in controls or [] if column_key(name) != "period")]
-    levels = levels and [name for name in levels if column_key(name) != "period"]
-    tally = model.count_corpus(file, levels, controls, period, **how)
-    return {p: tally[at] for p, at in tally.counts.rows.groupby("period").indices.items()}
+        return iter([(None, model.fit(counts))])
+    path, periods = counts.rows.columns.drop("period"), counts.rows.groupby("period").indices
+    return ((period, model.fit(counts[at].group(path))) for period, at in periods.items())
 
 
-def _method(model: Any) -> str:
-    if isinstance(model, hswlm.HSWLM):
-        return f"Each node lists the words that no other level explains (α = {model.alpha})."
+def _method(model: Any, study: Study) -> str:
     within = f" in the same {' and '.join(model.controls_)}" * bool(model.controls_)
     speaker = speaker_level(model.tree_.levels, model.speaker)
     evidence = f"each {speaker}" if speaker else "the level below, or else each text,"
     masked = " Speakers' names are left out." * bool(speaker and model.mask_names)
+    cabinet = ministers(study)
     return (
         f"A node's terms are those that it uses more than its siblings{within}, with {evidence} as "
         f"evidence, at a false discovery rate of {model.fdr}.{masked} Tentative terms are only the "
-        "best of the rest: do not quote them as findings."
+        f"best of the rest: do not quote them as findings. {cabinet}"
+        + " --where 'role!=minister' leaves them out."
+        * ("%" in cabinet)
     )
 
 
-def _show(words: dict[Any, pd.DataFrame], method: str, arguments: Namespace) -> None:
-    output: Path | None = arguments.output
-    robust, shown = "reason" in next(iter(words.values())), words
-    if output and output.suffix.lower() == ".html":
-        periods = {period: _nodes(table) for period, table in words.items()}
-        about = {"source": Path(arguments.file).name, "method": method, "notes": arguments.notes}
-        with writing(output) as draft:
-            draft.write_text(render("report.html", periods=periods, **about), "utf-8")
-    elif output and arguments.by_period:
-        write_table(pd.concat(words, names=["period"]).reset_index("period"), output)
-    elif output:
-        write_table(words[None], output)
-    if output:
-        shown = {period: _summary(table) for period, table in words.items()}
-    for period, table in shown.items():
+def _write(words: dict[Any, pd.DataFrame], arguments: Namespace, for_paper: bool) -> str:
+    """Write the terms, and say which. A paper gets the lowest of several levels only if asked."""
+    levels = levels_of(next(iter(words.values())))
+    tables = {period: with_level(table) for period, table in words.items()}
+    for period, table in tables.items() if arguments.by_period else []:
+        table.insert(1, "period", period)
+    every = pd.concat(tables.values(), ignore_index=True)
+    usual = levels if arguments.depth else levels[:-1] or levels
+    table = chosen(every, arguments.nodes or (usual if for_paper else None))
+    write_terms(table, arguments.output, width=arguments.width)
+    tentative = f", {table['tentative'].sum():,} of them tentative," if "tentative" in table else ""
+    wrote = counted("Wrote {n} terms", table["term"].count())
+    wrote += f"{tentative} to {one_line(arguments.output)}."
+    if for_paper and not arguments.nodes and usual != levels:
+        wrote += f" It has every {' and '.join(usual)}; --nodes takes {levels[-1]}, or any names."
+    return wrote
+
+
+def _show(words: dict[Any, pd.DataFrame], arguments: Namespace) -> None:
+    for period, table in words.items():
         if period is not None:
             print(f"== {one_line(period)} ==")
-        for node in _nodes(table):
-            print(*_lines(node, ", " if robust else " "), sep="\n")
-    if robust:
-        print(f"\n{textwrap.fill(one_line(method), 100)}")
-    if output:
-        tentative = sum(table["tentative"].sum() for table in words.values()) if robust else 0
-        wrote = counted("Wrote {n} terms", sum(map(len, words.values())))
-        print(f"{wrote}{f', {tentative:,} of them tentative,' * robust} to {one_line(output)}.")
-
-
-def _levels(words: pd.DataFrame) -> list[str]:
-    return list(words.columns[: words.columns.get_loc("term")])
+        table = table.dropna(subset="term")
+        for node in _nodes(_summary(table) if arguments.output else table):
+            print(*_lines(node, ", " if "reason" in table else " "), sep="\n")
 
 
 def _summary(words: pd.DataFrame) -> pd.DataFrame:
     """The first terms of the nodes above the lowest level, as deep as fits on a screen."""
-    levels = _levels(words)
+    levels = levels_of(words)
     node = words.groupby(levels, dropna=False, sort=False).ngroup()
     depth = words[levels].notna().sum(axis=1)
     fits = [d for d in range(1, len(levels)) if node[depth <= d].nunique() <= _SUMMARY_NODES]
@@ -161,7 +175,7 @@ def _summary(words: pd.DataFrame) -> pd.DataFrame:
 
 def _nodes(words: pd.DataFrame) -> list[Node]:
     """Parents before their children."""
-    levels, nodes = _levels(words), dict[tuple[str, ...], Node]({(): Node((), {"": []})})
+    levels, nodes = levels_of(words), dict[tuple[str, ...], Node]({(): Node((), {"": []})})
     for row in words.astype(dict.fromkeys(levels, "str")).to_dict("records"):
         path = tuple(row[level] for level in levels if isinstance(row[level], str))
         for depth in range(1, len(path) + 1):  # a parent without terms still heads its children

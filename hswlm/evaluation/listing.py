@@ -1,0 +1,94 @@
+"""Tables of nodes' terms: their levels, and the choice of nodes for a figure or a paper."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from ..base.frames import as_frame
+from ..base.messages import one_line, suggest
+from ..corpus.options import column_key
+from ..estimation.hierarchical.fitted import Hierarchy
+from ..estimation.hierarchical.model import HSWLM
+from ..estimation.hierarchical.robust import RobustHSWLM
+
+ROOT = "root"
+
+
+class Listed(NamedTuple):
+    """A node's name, with those above it in brackets; its level; and its terms, if any."""
+
+    title: str
+    level: str
+    terms: pd.DataFrame
+
+
+def listing(terms: Any, n: int | None, nodes: Sequence[str] | str | None) -> pd.DataFrame:
+    """The top terms and rates of some nodes, from a model or from a table like ``top_terms``'.
+
+    By default a model gives the levels above its lowest, and a table all that it has.
+    """
+    if isinstance(terms, HSWLM | RobustHSWLM):
+        levels, n = terms.tree_.levels, n or 10
+        table = terms.top_terms(n, rates=True) if isinstance(terms, HSWLM) else terms.top_terms(n)
+        table, nodes = with_every_node(table, terms), nodes or levels[:-1] or levels
+    elif "term" not in (table := as_frame(terms)) or not len(table):
+        raise ValueError("Expected a fitted model, or a table of at least one term from top_terms.")
+    table = chosen(with_level(table), nodes)
+    return table if n is None else table.groupby(levels_of(table), dropna=False).head(n)
+
+
+def with_every_node(table: pd.DataFrame, model: Hierarchy) -> pd.DataFrame:
+    """With a blank row for each node that has no terms, so that none goes unmentioned."""
+    return model.nodes_.merge(table, "left", model.tree_.levels)
+
+
+def levels_of(table: pd.DataFrame) -> list[Any]:
+    """The columns that hold the paths: those before ``term``, but for the level's name."""
+    names = list(table.columns[: table.columns.get_loc("term")])
+    named = len(names) > 1 and table[names[0]].isin([ROOT, *map(str, names[1:])]).all()
+    return names[int(named) :]
+
+
+def with_level(table: pd.DataFrame) -> pd.DataFrame:
+    """With each row's level as its first column."""
+    levels, name = levels_of(table), "level"
+    if not levels:
+        raise ValueError("Expected the levels' columns before the column 'term'.")
+    if table.columns[0] != levels[0]:
+        return table
+    while name in table:
+        name = f"node_{name}"
+    level = np.array([ROOT, *map(str, levels)])[table[levels].notna().sum(axis=1)]
+    return pd.concat([pd.Series(level, table.index, name=name), table], axis=1)
+
+
+def chosen(table: pd.DataFrame, nodes: Sequence[str] | str | None) -> pd.DataFrame:
+    """The rows of the nodes that have one of some names, or are of a level that has."""
+    if not nodes:
+        return table
+    level, paths = table.iloc[:, 0], table[levels_of(table)].astype("str")
+    own = paths.ffill(axis=1).iloc[:, -1].where(level != ROOT, ROOT)
+    wanted = {column_key(name): name for name in ([nodes] if isinstance(nodes, str) else nodes)}
+    names = {name: column_key(name) for name in [*paths, *level.unique(), *own.unique()]}
+    for key in sorted(wanted.keys() - set(names.values())):
+        hint = suggest(wanted[key], names)
+        raise ValueError(f"In `nodes`, {wanted[key]!r} is no node and no level. {hint}")
+    hits = [name for name, key in names.items() if key in wanted]
+    return table[level.isin(hits) | own.isin(hits)]
+
+
+def each_node(table: pd.DataFrame) -> Iterator[Listed]:
+    """The nodes of a table with rates, in its order."""
+    if "rate" not in table:
+        raise ValueError(
+            "Expected terms with their rates: pass the model, or top_terms(rates=True)."
+        )
+    if "tentative" not in table:
+        table = table.assign(tentative=False)
+    for path, rows in table.groupby(levels_of(table), dropna=False, sort=False):
+        names, level = [one_line(name) for name in path if pd.notna(name)], rows.iloc[0, 0]
+        title = "Everyone" if level == ROOT else names.pop()
+        terms = rows.dropna(subset="term").astype({"tentative": bool})
+        yield Listed(title + f" ({', '.join(names)})" * bool(names), one_line(level), terms)

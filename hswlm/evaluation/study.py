@@ -1,0 +1,114 @@
+"""A corpus that is counted once, to be fitted as a whole or a period at a time."""
+
+import os
+import warnings
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.base import clone
+
+from ..base.frames import as_frame
+from ..corpus.options import column_key
+from ..corpus.report import losses
+from ..counting.counts import distinct_rows, places
+from ..counting.lexicon import TEXT
+from ..counting.quotes import Quotes
+from ..counting.tally import Tally
+from ..estimation.hierarchical.families import Families
+from ..estimation.hierarchical.gathering import tally_corpus
+from ..estimation.hierarchical.model import HSWLM
+from ..estimation.hierarchical.robust import RobustHSWLM
+from ..estimation.hierarchical.tree import check_paths
+from ..estimation.settings import settings_of
+
+Model = HSWLM | RobustHSWLM
+
+
+class Study:
+    """The counts of a table or file, and an unfitted ``model`` that holds the settings.
+
+    Attributes
+    ----------
+    parts : the tally's rows in each period, and under ``None`` all of them, unless ``by_period``.
+    documents : the documents, or an even sample. A sample has its text only if ``quoting``.
+    depth : how many levels were asked for; the speakers may have been added below them.
+    notes : whatever reading left out or changed.
+    """
+
+    def __init__(
+        self,
+        corpus: Any,
+        levels: Sequence[str] | None,
+        model: Model,
+        controls: Sequence[str] | None = None,
+        period: str | None = None,
+        by_period: bool = False,
+        quoting: bool = True,
+        **how: Any,
+    ) -> None:
+        if not isinstance(model, Model):
+            raise TypeError(f"Expected `model` as a RobustHSWLM or an HSWLM, got {model!r:.40}.")
+        model.check_settings()
+        self.model, self.paper, self.period = clone(model), isinstance(model, HSWLM), period
+        if isinstance(corpus, str | os.PathLike):
+            self.source, earlier = Path(corpus).resolve().name, []
+        else:
+            corpus = as_frame(corpus)
+            self.source, lost = corpus.attrs.get("source", "a table"), corpus.attrs.get("left_out")
+            earlier = list(losses(pd.DataFrame(lost))) if lost else []
+        if by_period and levels and not isinstance(levels, str):
+            levels = [name for name in levels if column_key(name) != "period"]
+        plain = RobustHSWLM(phrases=False, mask_names=False, tokenizer=model.tokenizer)
+        self.counting = settings_of(plain if self.paper else model)
+        try:
+            with warnings.catch_warnings(record=True, action="always") as told:
+                self.tally, self.documents = tally_corpus(
+                    self.counting, corpus, levels, controls, period, how, quoting, by_period
+                )
+        finally:
+            for warning in told:
+                warnings.warn(warning.message, stacklevel=3)
+        self.notes = earlier + [str(w.message) for w in told if w.category is UserWarning]
+        rows, self.depth = self.tally.counts.rows, len(levels or self.tally.levels)
+        dated = [c for c in self.tally.controls + self.tally.apart if column_key(c) == "period"]
+        periods = rows.groupby(dated[0]).indices if dated else {}
+        self.parts: dict[Any, np.ndarray] = {} if by_period else {None: np.arange(len(rows))}
+        if by_period or (quoting and len(periods) > 1):
+            self.parts |= {p: at for p, at in periods.items() if self.tally.words[at].any()}
+
+    def part(self, period: Any) -> Tally:
+        return self.tally if period is None else self.tally[self.parts[period]]
+
+    def families(self, period: Any) -> Families:
+        """Who is compared with whom in a period. Its rows are that part's."""
+        return Families(self.part(period), self.counting.speaker)
+
+    def fitted(self, period: Any, **settings: Any) -> Any:
+        """The model of a period."""
+        model, part = clone(self.model).set_params(**settings), self.part(period)
+        return model.fit(
+            part.counts.group(part.levels[: self.depth]) if self.paper else part.pooled()
+        )
+
+    def terms(self, period: Any, model: Model, n: int) -> pd.DataFrame:
+        """The top terms of a period's model, with their rates."""
+        table = model.top_terms(n)
+        if not self.paper:
+            return table
+        families, paths = self.families(period), table[model.tree_.levels].to_numpy(object)
+        node = [families.tree.numbers[tuple(path[pd.notna(path)])] for path in paths]
+        rates = families.rates(np.array(node), places(table["term"], self.tally.counts.terms))
+        return pd.concat([table, rates], axis=1)
+
+    def quotes(self) -> tuple[Quotes, np.ndarray, np.ndarray]:
+        """The texts, grouped by their labels; and the group of each row, and of each text."""
+        rows = self.tally.counts.rows.drop(columns=TEXT, errors="ignore")
+        both = pd.concat([check_paths(table[list(rows)]) for table in (rows, self.documents)])
+        group, labels = distinct_rows(both)
+        of_row, of_text = group[: len(rows)], group[len(rows) :]
+        of_text = np.where(np.isin(of_text, of_row), of_text, -1)
+        spaced = self.model.tokenizer is None
+        return Quotes(self.documents["text"], of_text, len(labels), spaced), of_row, of_text

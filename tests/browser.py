@@ -1,0 +1,54 @@
+"""Driving the view as a reader would."""
+
+from urllib.parse import urlencode
+
+OVERFLOWING = """root => {
+  const edge = root.getBoundingClientRect(), page = document.documentElement;
+  const cut = [...root.querySelectorAll("*")].filter((e) => {
+    if (!e.checkVisibility() || e.closest("svg, select")) return false;
+    const box = e.getBoundingClientRect(), spills = e.matches("th, td") && e.scrollWidth > e.clientWidth + 1;
+    return spills || box.right > edge.right + 1 || box.left < edge.left - 1;
+  });
+  return [...cut.map((e) => e.outerHTML.slice(0, 80)), ...(page.scrollWidth > page.clientWidth ? ["page"] : [])];
+}"""
+
+
+class View:
+    def __init__(self, page):
+        self.page, self.root = page, page.locator(".hswlm")
+        self.search = self.root.get_by_role("searchbox")
+        self.period = self.root.get_by_label("Period", exact=True)
+
+    def ready(self):
+        self.page.evaluate("new Promise((done) => requestAnimationFrame(() => setTimeout(done)))")
+        self.page.locator(".hswlm[aria-busy=false]").wait_for()
+        return self
+
+    def visit(self, **state):
+        self.page.evaluate("hash => { location.hash = hash }", urlencode(state, doseq=True))
+        return self.ready()
+
+    def find(self, text):
+        self.search.click()
+        self.page.keyboard.type(text)
+        self.page.keyboard.press("Enter")
+        return self.ready()
+
+    def texts(self, selector):
+        return self.ready().root.locator(selector).all_text_contents()
+
+    @property
+    def trail(self):
+        return self.texts("nav a")[1:]
+
+    @property
+    def terms(self):
+        return self.texts(".list:first-child tbody a")
+
+    @property
+    def why(self):
+        return self.texts(".why")[0]
+
+    def overflowing(self):
+        self.ready().root.locator(".plot svg").first.wait_for(state="attached")
+        return self.ready().root.evaluate(OVERFLOWING)
