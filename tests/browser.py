@@ -6,10 +6,12 @@ OVERFLOWING = """root => {
   const edge = root.getBoundingClientRect(), page = document.documentElement;
   const cut = [...root.querySelectorAll("*")].filter((e) => {
     if (!e.checkVisibility() || e.closest("svg, select")) return false;
-    const box = e.getBoundingClientRect(), spills = e.matches("th, td") && e.scrollWidth > e.clientWidth + 1;
+    const box = e.getBoundingClientRect();
+    const spills = e.matches("th, td") && e.scrollWidth > e.clientWidth + 1;
     return spills || box.right > edge.right + 1 || box.left < edge.left - 1;
   });
-  return [...cut.map((e) => e.outerHTML.slice(0, 80)), ...(page.scrollWidth > page.clientWidth ? ["page"] : [])];
+  if (page.scrollWidth > page.clientWidth) cut.push(page);
+  return cut.map((e) => e.outerHTML.slice(0, 80));
 }"""
 
 

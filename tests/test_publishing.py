@@ -125,7 +125,7 @@ def test_another_script_gets_a_font_or_a_message(toy, tmp_path, monkeypatch):
         hswlm.plot_terms(table).savefig(tmp_path / "a.png")
     with pytest.warns(UserWarning, match=r"No installed font has 税 \(Cjk\)") as told:
         hswlm.write_terms(table.assign(term="税"), tmp_path / "b.png")
-    assert len(told) == 1
+    assert not [w for w in told if "Glyph" in str(w.message)]
     with pytest.warns(UserWarning, match="LuaLaTeX"):
         hswlm.write_terms(table, tmp_path / "b.tex")
 

@@ -68,10 +68,11 @@ class Coverage:
                 "explains, and test none of them."
             )
         else:
+            within = self._within(period)
             unit = self.speaker or "node of the level below, or else each text,"
             text.append(
                 "Its RobustHSWLM extends the hierarchical significant words language models of "
-                f"Dehghani et al. (2016). It compares a node with its siblings{self._within(period)}"
+                f"Dehghani et al. (2016). It compares a node with its siblings{within}"
                 f", with each {unit} as one unit of evidence. A term is established if at least "
                 f"{FEWEST} such units use it, the node's rate is at least {FOLD} times the "
                 f"others', and it passes a test at a false discovery rate of {model.fdr:g} "

@@ -32,7 +32,10 @@ def listing(terms: Any, n: int | None, nodes: Sequence[str] | str | None) -> pd.
     if isinstance(terms, HSWLM | RobustHSWLM):
         levels, n = terms.tree_.levels, n or 10
         table = terms.top_terms(n, rates=True) if isinstance(terms, HSWLM) else terms.top_terms(n)
-        table, nodes = with_every_node(table, terms), nodes or levels[:-1] or levels
+        table, nodes = (
+            with_every_node(table, terms),
+            (levels[:-1] or levels) if nodes is None else nodes,
+        )
     elif "term" not in (table := as_frame(terms)) or not len(table):
         raise ValueError("Expected a fitted model, or a table of at least one term from top_terms.")
     table = chosen(with_level(table), nodes)
@@ -66,7 +69,7 @@ def with_level(table: pd.DataFrame) -> pd.DataFrame:
 
 def chosen(table: pd.DataFrame, nodes: Sequence[str] | str | None) -> pd.DataFrame:
     """The rows of the nodes that have one of some names, or are of a level that has."""
-    if not nodes:
+    if nodes is None:
         return table
     level, paths = table.iloc[:, 0], table[levels_of(table)].astype("str")
     own = paths.ffill(axis=1).iloc[:, -1].where(level != ROOT, ROOT)
@@ -75,6 +78,8 @@ def chosen(table: pd.DataFrame, nodes: Sequence[str] | str | None) -> pd.DataFra
     for key in sorted(wanted.keys() - set(names.values())):
         hint = suggest(wanted[key], names)
         raise ValueError(f"In `nodes`, {wanted[key]!r} is no node and no level. {hint}")
+    if not wanted:
+        raise ValueError("Expected at least one name in `nodes`.")
     hits = [name for name, key in names.items() if key in wanted]
     return table[level.isin(hits) | own.isin(hits)]
 

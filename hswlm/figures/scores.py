@@ -48,7 +48,8 @@ def plot_scores(
     classes = sorted(table["class"].unique())
     if of is None and not table[group].isin(classes).all():
         of = classes[0]
-    speakers = [speakers] if isinstance(speakers, str) else speakers
+    if speakers is not None:
+        speakers = [speakers] if isinstance(speakers, str) else list(dict.fromkeys(speakers))
     for name, column in [*[(of, "class")] * (of is not None), *((s, who) for s in speakers or [])]:
         if name not in set(table[column]):
             raise ValueError(
