@@ -1,5 +1,11 @@
 """Driving the view as a reader would."""
 
+import os
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
 from urllib.parse import urlencode
 
 OVERFLOWING = """root => {
@@ -13,6 +19,33 @@ OVERFLOWING = """root => {
   if (page.scrollWidth > page.clientWidth) cut.push(page);
   return cut.map((e) => e.outerHTML.slice(0, 80));
 }"""
+
+
+@contextmanager
+def jupyterlab(folder):
+    """The address of explorer.ipynb in a JupyterLab that serves a folder."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    options = [
+        *("--no-browser", "--allow-root", "--ip=127.0.0.1", f"--port={port}"),
+        *("--IdentityProvider.token=test", "--LabApp.news_url=None", "--expose-app-in-browser"),
+        "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
+        "--LabApp.extension_manager=readonly",
+    ]
+    folders = dict.fromkeys(["JUPYTER_CONFIG_DIR", "JUPYTER_RUNTIME_DIR"], str(folder / "jupyter"))
+    command = [sys.executable, "-m", "jupyterlab", *options]
+    with subprocess.Popen(
+        command, cwd=folder, env=os.environ | folders, stderr=subprocess.DEVNULL
+    ) as server:
+        try:
+            for _ in range(600):
+                with socket.socket() as client:
+                    if client.connect_ex(("127.0.0.1", port)) == 0:
+                        break
+                time.sleep(0.1)
+            yield f"http://127.0.0.1:{port}/lab/tree/explorer.ipynb?token=test"
+        finally:
+            server.terminate()
 
 
 class View:

@@ -1,12 +1,6 @@
-import os
-import socket
-import subprocess
-import sys
-import time
-
 import nbformat
 import pytest
-from browser import View
+from browser import View, jupyterlab
 
 import hswlm
 from hswlm.base.files import NOTEBOOKS
@@ -60,28 +54,8 @@ def lab(tmp_path):
     notebook.cells[1].source += '\ncorpus = "simulated"'
     notebook.cells[5:] = [nbformat.v4.new_code_cell("explorer.word, explorer.node")]
     nbformat.write(notebook, tmp_path / "explorer.ipynb")
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    options = [
-        *("--no-browser", "--allow-root", "--ip=127.0.0.1", f"--port={port}"),
-        *("--IdentityProvider.token=test", "--LabApp.news_url=None", "--expose-app-in-browser"),
-        "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
-        "--LabApp.extension_manager=readonly",
-    ]
-    folders = dict.fromkeys(
-        ["JUPYTER_CONFIG_DIR", "JUPYTER_RUNTIME_DIR"], str(tmp_path / "jupyter")
-    )
-    command = [sys.executable, "-m", "jupyterlab", *options]
-    with subprocess.Popen(command, cwd=tmp_path, env=os.environ | folders) as server:
-        try:
-            for _ in range(600):
-                with socket.socket() as client:
-                    if client.connect_ex(("127.0.0.1", port)) == 0:
-                        break
-                time.sleep(0.1)
-            yield f"http://127.0.0.1:{port}/lab/tree/explorer.ipynb?token=test"
-        finally:
-            server.terminate()
+    with jupyterlab(tmp_path) as address:
+        yield address
 
 
 def test_in_jupyterlab(browser, lab):

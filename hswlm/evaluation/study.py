@@ -53,6 +53,7 @@ class Study:
             raise TypeError(f"Expected `model` as a RobustHSWLM or an HSWLM, got {model!r:.40}.")
         model.check_settings()
         self.model, self.paper, self.period = clone(model), isinstance(model, HSWLM), period
+        self._quoting, self._tested = quoting, dict[Any, Any]()
         if isinstance(corpus, str | os.PathLike):
             self.source, earlier = Path(corpus).resolve().name, []
         else:
@@ -88,10 +89,18 @@ class Study:
 
     def fitted(self, period: Any, **settings: Any) -> Any:
         """The model of a period."""
-        model, part = clone(self.model).set_params(**settings), self.part(period)
-        return model.fit(
-            part.counts.group(part.levels[: self.depth]) if self.paper else part.pooled()
-        )
+        model = clone(self.model).set_params(**settings)
+        if not self.paper:
+            return model.fit_tested(*self.tested(period, model))
+        return model.fit(self.part(period).counts.group(self.tally.levels[: self.depth]))
+
+    def tested(self, period: Any, model: RobustHSWLM) -> tuple[Families, pd.DataFrame]:
+        """A period's evidence. A study for quoting keeps it, for any lower false discovery rate."""
+        fdr, tested = self._tested.get(key := (period, model.tentative), (0, None))
+        if fdr < model.fdr:
+            tested = model.test(self.part(period).pooled())
+            self._tested |= {key: (model.fdr, tested)} if self._quoting else {}
+        return tested
 
     def terms(self, period: Any, model: Model, n: int) -> pd.DataFrame:
         """The top terms of a period's model, with their rates."""
@@ -105,8 +114,12 @@ class Study:
 
     def quotes(self) -> tuple[Quotes, np.ndarray, np.ndarray]:
         """The texts, grouped by their labels; and the group of each row, and of each text."""
-        rows = self.tally.counts.rows.drop(columns=TEXT, errors="ignore")
-        both = pd.concat([check_paths(table[list(rows)]) for table in (rows, self.documents)])
+        rows = self.tally.counts.rows
+        names = [name for name in rows if name != TEXT]
+        tables = [check_paths(table[names]) for table in (rows, self.documents)]
+        if TEXT in rows and self.documents.attrs["whole"]:  # a row is a text, in the same order
+            tables = [t.assign(**{TEXT: t.groupby(names, dropna=False).cumcount()}) for t in tables]
+        both = pd.concat(tables)
         group, labels = distinct_rows(both)
         of_row, of_text = group[: len(rows)], group[len(rows) :]
         of_text = np.where(np.isin(of_text, of_row), of_text, -1)

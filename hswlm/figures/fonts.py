@@ -2,8 +2,8 @@
 
 import unicodedata
 import warnings
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from matplotlib import font_manager
@@ -18,6 +18,14 @@ def fonts_for(texts: Iterable[object]) -> dict[str, Any]:
     """Matplotlib's settings for some texts. Another font's bold may lack what its regular has."""
     families = _families(texts)
     return {"font.family": families, "axes.titleweight": "normal" if families[1:] else "bold"}
+
+
+@contextmanager
+def told_already() -> Iterator[None]:
+    """Silence Matplotlib's warning for each missing character, since ``fonts_for`` gives one."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        yield
 
 
 def _families(texts: Iterable[object]) -> list[str]:

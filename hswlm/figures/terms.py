@@ -11,11 +11,12 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
 from matplotlib.lines import Line2D
+from matplotlib.markers import CARETLEFT
 from matplotlib.textpath import text_to_path
 
 from ..base.messages import one_line
 from ..evaluation.listing import Listed, each_node, listing
-from .fonts import fonts_for
+from .fonts import fonts_for, told_already
 from .style import PAPER, plain
 
 COLUMN = 3.35  # inches: 85 mm
@@ -24,7 +25,7 @@ _SIZE, _LINE, _TICKS, _KEY, _FOOT, _PLOT = 7, 0.125, 0.24, 0.34, 0.14, 1.2
 _SURE: dict[str, Any] = {"color": "#0173b2", "marker": "o", "ms": 3.6, "ls": "none"}
 _TENTATIVE: dict[str, Any] = _SURE | {"color": "#c77c0e", "mfc": "white", "mew": 0.8}
 _OTHERS: dict[str, Any] = _SURE | {"color": "0.35", "marker": "|", "ms": 5}
-_BEYOND: dict[str, Any] = _OTHERS | {"marker": "<", "ms": 2.4, "clip_on": False}
+_BEYOND: dict[str, Any] = _OTHERS | {"marker": CARETLEFT, "ms": 3.2, "clip_on": False}
 _RATES = ["rate", "rate_low", "rate_high", "others_rate"]
 
 
@@ -103,7 +104,8 @@ class _Layout:
 
     def _inches(self, text: str, weight: str = "normal") -> float:
         font = FontProperties(family=self.fonts["font.family"], weight=weight, size=_SIZE)
-        return 1.03 * text_to_path.get_text_width_height_descent(text, font, False)[0] / 72
+        with told_already():
+            return 1.03 * text_to_path.get_text_width_height_descent(text, font, False)[0] / 72
 
     def _wrapped(self, text: str, room: float, weight: str = "normal") -> list[str]:
         lines: list[str] = []

@@ -1,7 +1,6 @@
 """Writing nodes' terms as a table or a figure, whichever a file's ending asks for."""
 
 import os
-import warnings
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
@@ -56,6 +55,8 @@ def write_figures(figures: Iterable[Any], path: Path, overwrite: bool = False) -
     import matplotlib.pyplot as plt
     from matplotlib.backends.backend_pdf import PdfPages
 
+    from ..figures.fonts import told_already
+
     style: Any = {"pdf.fonttype": 42, "savefig.dpi": 400, "svg.hashsalt": "hswlm"}
     with (
         writing(path, overwrite) as draft,
@@ -63,8 +64,7 @@ def write_figures(figures: Iterable[Any], path: Path, overwrite: bool = False) -
         PdfPages(draft) as pdf,  # it opens no file unless it gets a page
     ):
         for figure in progress(figures, "Pages"):
-            with warnings.catch_warnings():
-                warnings.filterwarnings("ignore", "Glyph .* missing")  # fonts_for has said so
+            with told_already():
                 pdf.savefig(figure) if path.suffix.lower() == ".pdf" else figure.savefig(draft)
             plt.close(figure)
 

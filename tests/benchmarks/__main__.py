@@ -5,7 +5,7 @@ import warnings
 from importlib import import_module
 from pathlib import Path
 
-PARTS = ["peers", "scale", "features", "tlm"]
+PARTS = ["peers", "scale", "features", "view", "tlm"]
 
 parser = argparse.ArgumentParser(description="Time the package, and print Markdown tables.")
 parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)} (default: all)")

@@ -1,6 +1,5 @@
 """Each feature through each interface, on a small input and a large one."""
 
-import itertools
 import json
 import sys
 from functools import partial
@@ -86,12 +85,9 @@ def library(source, folder):
     node = next(path for path in model if len(path) == 2)
     word = model[node].index[0]
     classifier = hswlm.HSWLMClassifier().fit(texts, paths)
-    explorer, alphas = hswlm.Explorer(corpus, alpha=0.005), itertools.cycle([0.01, 0.05])
     robust, periods = hswlm.RobustHSWLM(), corpus[["period"]]
     tally = robust.count(texts, paths, periods)
     term = robust.fit(tally).top_terms(1, ["status"])["term"].iloc[0]
-    default_explorer, rates = hswlm.Explorer(corpus), itertools.cycle([0.01, 0.05])
-    words = itertools.cycle([0, 1])
     for name, work in {
         "`count_corpus`": lambda: hswlm.count_corpus(folder / "a.parquet"),
         "`HSWLM.fit`, from text": lambda: hswlm.HSWLM().fit(texts, paths),
@@ -113,9 +109,8 @@ def library(source, folder):
         "`score_speakers`": lambda: hswlm.score_speakers(texts, paths, periods),
         "`HSWLMClassifier.fit`": lambda: hswlm.HSWLMClassifier().fit(texts, paths),
         "`HSWLMClassifier.predict`, every speech": lambda: classifier.predict(texts),
-        "Explorer: move α": lambda: setattr(explorer.alpha, "value", next(alphas)),
-        "Explorer: move the FDR": lambda: setattr(default_explorer.fdr, "value", next(rates)),
-        "Explorer: click a word": lambda: setattr(default_explorer.kept, "index", next(words)),
+        "`write_terms`, as PDF": lambda: hswlm.write_terms(robust, folder / "a.pdf"),
+        "`write_terms`, for Word": lambda: hswlm.write_terms(robust, folder / "a.docx"),
     }.items():
         yield name, seconds(work, 2), None
 
@@ -124,13 +119,6 @@ def library(source, folder):
     table, out = folder / "a.parquet", ["--output", folder / "out.parquet"]
     for name, command in {
         "`hswlm terms`": ["terms", table],
-        "`hswlm terms`, by period, as HTML": [
-            "terms",
-            table,
-            "--by-period",
-            "--output",
-            folder / "a.html",
-        ],
         "`hswlm score`": ["score", table],
         "`hswlm classify`": ["classify", table, table, *out],
         "`hswlm label`, up to 8,000 speeches": [

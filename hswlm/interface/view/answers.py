@@ -136,11 +136,20 @@ class Answers:
     def search(
         self, term: str, column: int, rows: np.ndarray | None, n: int
     ) -> list[tuple[int, str]]:
-        """The rows that use a counted term most come first."""
+        """The rows that use a counted term most come first.
+
+        Without ``rows``, it is those with the highest rate, where it is found soonest.
+        """
         if column >= 0:
             own = slice(*self.uses.indptr[column : column + 2])
-            users = self.uses.indices[own][np.argsort(-self.uses.data[own], kind="stable")]
-            rows = users if rows is None else users[np.isin(users, rows, kind="table")]
+            users, uses = self.uses.indices[own], self.uses.data[own]
+            uses = uses / self.study.tally.words[users] if rows is None else uses
+            users = users[np.argsort(-uses, kind="stable")]
+            rows = (
+                users
+                if rows is None
+                else users[np.bincount(rows, minlength=len(self.group))[users] > 0]
+            )
         groups = dict.fromkeys(self.group[rows].tolist())
         finds = (islice(self.quotes.find(term, group), n) for group in groups)
         started = list(islice((chain([first], f) for f in finds if (first := next(f, None))), n))

@@ -37,7 +37,7 @@ def findings(study: Study, tree: Tree, values: Sequence[float], top: int) -> lis
     terms, size = study.tally.counts.terms, len(tree.paths)
     found: list[list[tuple[pd.DataFrame, sparse.csc_array]]] = [[] for _ in values]
     for number, period in enumerate(progress(study.parts, "Fitting")):
-        used, column = np.unique(study.part(period).counts.matrix.indices), None
+        used, column = np.flatnonzero(np.bincount(study.part(period).counts.matrix.indices)), None
         for own, (model, listed, judged) in zip(
             found, _fits(study, period, values, top), strict=True
         ):
@@ -72,12 +72,12 @@ def _fits(study: Study, period: Any, values: Sequence[float], top: int) -> Itera
             listed = pd.DataFrame({"node": best.row[order], "term": best.col[order], "reason": ""})
             yield model, listed, pd.DataFrame({"node": held.row, "term": held.col, "code": 1})
         return
-    model = clone(study.model).set_params(fdr=max(values), tentative=top)
-    families, tested = model.test(study.part(period).pooled())
+    spare = {"tentative": max(top, study.model.get_params()["tentative"])}
+    tested = study.tested(period, clone(study.model).set_params(fdr=max(values), **spare))[1]
     codes = pd.Index(list(VERDICTS)).get_indexer(placement.REASONS.categories) + 1
     refused = tested[tested["reason"] == placement.PARTIAL]
     for fdr in values:
-        every = model.set_params(fdr=fdr).fit_tested(families, tested).listed_
+        every = (model := study.fitted(period, fdr=fdr, **spare)).listed_
         listed = every[~every["reason"].isin(placement.DISPLACED)].groupby("node").head(top)
         judged = pd.concat([t[["node", "term", "reason"]] for t in (every, refused)])
         judged = judged.drop_duplicates(["node", "term"])

@@ -7,6 +7,10 @@ function bytes(packed) {
   return array;
 }
 const unpack = once((part) => inflate(bytes(store[part] ?? store.shards[part])).json());
+const shard = once(async (number) => {
+  const [terms, ...fields] = await unpack(number);
+  return new Map(terms.map((term, i) => [term, fields.map((field) => field[i])]));
+});
 const shardOf = (term) => Math.max(0, store.firsts.findLastIndex((first) => first <= term));
 
 const answers = {
@@ -18,11 +22,10 @@ const answers = {
     const list = (await unpack("lists")).terms[place] ?? { listed: [], established: 0 };
     return { ...list, records: await answers.words(setting, list.listed.map(([term]) => term)) };
   },
-  words: (_, terms) => Promise.all(terms.map(async (term) =>
-    (await unpack(shardOf(term))).find(([own]) => own === term)?.[1])),
+  words: (_, terms) => Promise.all(terms.map(async (term) => (await shard(shardOf(term))).get(term))),
   async complete(start) {
     const shards = [...store.firsts.keys()].slice(shardOf(start), shardOf(`${start}\uffff`) + 1);
-    const alike = (await Promise.all(shards.map(unpack))).flat().filter(([t]) => t.startsWith(start));
+    const alike = (await Promise.all(shards.map(shard))).flatMap((own) => [...own]).filter(([t]) => t.startsWith(start));
     return largest(alike, ([, record]) => sum(record[1])).slice(0, 8).map(([term]) => term);
   },
   async sentences(_, rows) {

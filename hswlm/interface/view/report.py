@@ -4,7 +4,7 @@ import base64
 import gzip
 import json
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +20,7 @@ from . import assets
 from .answers import Answers
 
 TERMS = 150_000  # the commonest so many can be looked up, besides all that are listed
-TEXT = 10_000_000  # bytes of sentences
+TEXT = 8_000_000  # bytes of sentences
 _SHARD = 400  # terms that are unpacked together
 
 
@@ -64,7 +64,7 @@ def write_page(answers: Answers, setting: float, path: Path, overwrite: bool = F
 
     def shard(own: list[int]) -> str:
         records = answers.records(setting, columns[own])
-        return _packed(list(zip([terms[n] for n in own], records, strict=True)))
+        return _packed([[terms[n] for n in own], *zip(*records, strict=True)])  # like beside like
 
     whole = answers.quotes.size <= TEXT and answers.study.documents.attrs["whole"]
     chosen = answers.quotes.everything() if whole else _chosen(answers, lists, common)
@@ -90,10 +90,10 @@ def write_page(answers: Answers, setting: float, path: Path, overwrite: bool = F
         draft.write_text(page, "utf-8")
 
 
-def _chosen(answers: Answers, lists: Any, common: np.ndarray) -> Iterator[tuple[int, str]]:
+def _chosen(answers: Answers, lists: Any, common: np.ndarray) -> set[tuple[int, str]]:
     """Sentences for the listed terms, and then for the commonest words that have none yet."""
     tree, size, spent = answers.tree, len(answers.tree.depth), 0
-    terms, seen = answers.vocabulary.tolist(), set[str]()
+    terms, seen, taken = answers.vocabulary.tolist(), set[str](), set[tuple[int, str]]()
     lists = lists.assign(rank=lists.groupby("place").cumcount())
     lists["single"] = tree.depth[lists["place"] % size] >= (
         answers.whole.speaker or len(tree.levels)
@@ -113,11 +113,12 @@ def _chosen(answers: Answers, lists: Any, common: np.ndarray) -> Iterator[tuple[
         [*wanted, *((t, None, 1) for t in common.tolist())], "Choosing sentences"
     ):
         if among is not None or terms[column] not in seen:
-            for found in answers.search(terms[column], column, among, n):
+            for found in sorted(set(answers.search(terms[column], column, among, n)) - taken):
                 if (spent := spent + len(found[1].encode())) > TEXT:
-                    return
+                    return taken
                 seen.update(found[1].lower().rstrip(".").split())
-                yield found
+                taken.add(found)
+    return taken
 
 
 def _omitted(sentences: int, whole: bool, fewest: int, terms: int) -> str:
