@@ -11,7 +11,7 @@ from urllib.parse import urlencode
 OVERFLOWING = """root => {
   const edge = root.getBoundingClientRect(), page = document.documentElement;
   const cut = [...root.querySelectorAll("*")].filter((e) => {
-    if (!e.checkVisibility() || e.closest("svg, select")) return false;
+    if (!e.checkVisibility({ visibilityProperty: true }) || e.closest("svg, select")) return false;
     const box = e.getBoundingClientRect();
     const spills = e.matches("th, td") && e.scrollWidth > e.clientWidth + 1;
     return spills || box.right > edge.right + 1 || box.left < edge.left - 1;

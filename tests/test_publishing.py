@@ -234,3 +234,29 @@ def test_the_readmes_figure_comes_from_established_terms():
     table = pd.read_csv(DATA / "conventions.csv")
     assert not table["tentative"].any() and table["speakers"].min() >= 3
     assert_legible(hswlm.plot_terms(table, width=7))
+
+
+def test_a_path_picks_one_side_of_a_party(model):
+    for nodes, panels in (
+        (["alder"], 2),
+        ([("opposition", "Alder")], 1),
+        (["opposition/Alder", ()], 2),
+    ):
+        assert len(hswlm.plot_terms(model, nodes=nodes).axes) == panels
+
+
+def test_a_table_keeps_its_terms_though_they_are_its_index(toy_model, tmp_path):
+    hswlm.write_table(toy_model.evidence("Left"), tmp_path / "a.csv")
+    assert pd.read_csv(tmp_path / "a.csv")["term"][0] == "wages"
+
+
+def test_a_short_axis_has_several_ticks_and_no_impossible_rate(toy):
+    model = hswlm.RobustHSWLM().fit(toy["text"], toy[["party", "member"]])
+    assert model.top_terms()["rate_high"].max() == 1000
+    assert len(hswlm.plot_terms(model).axes[0].get_xticks()) > 1
+
+
+def test_numbered_periods_run_forwards(scores):
+    numbered = scores.replace({"period": {"period 1": "9", "period 2": "10", "period 3": "11"}})
+    ticks = hswlm.plot_scores(numbered).axes[0].get_xticklabels()
+    assert [tick.get_text() for tick in ticks] == ["9", "10", "11"]

@@ -24,7 +24,7 @@ SAYS = {
     "not shared by all its parts": "does not hold in every",
     "could be chance": "could be chance",
     "belongs to another level": "another level",
-    "overlaps a listed term": "overlaps",
+    "overlaps a listed term": "not to repeat",
 }
 
 
@@ -118,22 +118,36 @@ def test_its_rates_and_reasons_are_the_models(opened, written, house, period):
             rates = re.search(r"uses it (\S+) times .* others ([\d.]*\d|never)", why).groups()
             rates = [float(rate.replace("never", "0")) for rate in rates]
             assert rates == pytest.approx([e["rate"], e["others_rate"]], 0.051), (node, term)
-            assert re.search(SAYS[e["reason"]], why), (node, term, e["reason"], why)
+            seldom = "under 3" in e["reason"] and e["ratio"] < 1.5  # the page names that first
+            assert re.search("takes 1.5" if seldom else SAYS[e["reason"]], why), (
+                node,
+                term,
+                e["reason"],
+                why,
+            )
             reasons.add(e["reason"])
     assert len(reasons) >= 6
 
 
-def test_two_periods_side_by_side(opened, written):
+def test_two_periods_side_by_side(opened, written, house):
     view = opened(written).visit(period="period 1", node=["government", "Alder"])
-    view.root.get_by_label("Compare with", exact=True).select_option(label="Alder in period 2")
+    versus = view.root.get_by_label("Compare with", exact=True)
+    versus.select_option(label="Alder in period 2")
     before, after = (view.texts(f".list:nth-child({n}) tbody a") for n in (1, 2))
     marks = dict(zip(after, view.texts(".list:nth-child(2) .mark"), strict=True))
     assert {marks[term] for term in set(before) & set(after)} == {"shared"}
-    assert "new" in marks.values() and "gone" in view.texts(".list:first-child .mark")
     assert "opposition · period 2" in view.texts(".list h2")[1]
+    cells = [view.texts(f".list:nth-child({n}) tr:has(a:text-is('{after[0]}')) td") for n in (1, 2)]
+    assert cells[0][1:3] == cells[1][1:3][::-1]  # each side has its own rate, and the other's
+
+    member = house.query("party == 'Alder'").groupby("member")["period"].nunique().idxmax()
+    view.visit(period="period 1", node=["government", "Alder", member])
+    versus.select_option(label=f"{member} in period 3")
+    assert "gone" in view.texts(".list:first-child .mark")
+    assert "new" in view.texts(".list:nth-child(2) .mark")
     view.root.get_by_label("Period to compare with").select_option("period 1")
     view.ready().root.get_by_label("Compare with", exact=True).select_option(label="opposition")
-    assert set(view.texts(".mark")) <= {"own", "shared"}
+    assert "own" in view.texts(".mark") and "new" not in view.texts(".mark")
 
 
 def test_by_keyboard_alone(opened, written):
@@ -204,13 +218,14 @@ def test_users_text_stays_text(opened, toy, tmp_path):
 
 
 def test_a_word_is_found_as_it_is_typed(opened, toy, tmp_path):
-    toy.loc[0, "text"] += " Dee's EU-top isn’t in ope\u0301ra."
+    toy.loc[0, "text"] += " Dee's EU-top isn’t in U.S. ope\u0301ra."
     hswlm.write_report(toy, tmp_path / "toy.html")
     view = opened(tmp_path / "toy.html").visit(node="Left")
     for typed, marked in [
         ("WAGES!", "Wages"),
         ("Opéra", "opéra"),
         ("isn't", "isn’t"),
+        ("U.S.", "U.S"),
         ("eu-top", "EU-top"),
     ]:
         assert view.find(typed).texts("mark")[0] == marked
@@ -251,3 +266,15 @@ def test_the_dutch_corpus(opened, shared, tmp_path):
     view.period.select_option("2012-2014")
     assert view.trail == ["government", "PvdA"] and "takes 1.5 times" in view.find("Zorg").why
     assert len(view.texts("mark")) > 5 and view.overflowing() == []
+
+
+@pytest.mark.parametrize(("names", "dated"), [(["9", "10"], False), (["Kok", "Balkenende"], True)])
+def test_periods_are_in_the_order_of_time(opened, toy, tmp_path, names, dated):
+    corpus = toy.assign(period=names * 2, date=["1999-01-01", "2003-01-01"] * 2)
+    corpus.drop(columns=[] if dated else "date").to_csv(tmp_path / "a.csv", index=False)
+    some = hswlm.read_corpus(tmp_path / "a.csv")[1:]
+    with pytest.warns(UserWarning):
+        hswlm.write_report(some, tmp_path / "a.html", where="member!=Dee", by_period=True)
+    view = opened(tmp_path / "a.html")
+    assert view.texts("header option") == names
+    assert "1 row (after reading). Left out 1 row (only member!=Dee" in view.texts("dl")[0]

@@ -1,5 +1,6 @@
 """Taking users' tables and columns as pandas'."""
 
+import re
 from typing import Any
 
 import pandas as pd
@@ -13,6 +14,17 @@ def as_frame(table: Any) -> pd.DataFrame:
     if hasattr(table, "columns") and hasattr(table, "__arrow_c_stream__"):
         return pa.table(table).to_pandas(integer_object_nulls=True)
     return pd.DataFrame(table)
+
+
+def in_time_order(periods: pd.Series, dates: pd.Series | None = None) -> list[Any]:
+    """The distinct periods, by their first dates, or else by name with 9 before 10."""
+    names = list(pd.factorize(periods, sort=True)[1])
+    if pd.api.types.infer_dtype(periods) == "string":
+        names.sort(key=lambda name: re.sub(r"\d+", lambda digits: digits[0].zfill(20), name))
+    if dates is not None and dates.dtype.kind == "M":
+        first = dates.groupby(periods.to_numpy()).min()
+        return names if first.hasnans else sorted(names, key=first.get)
+    return names
 
 
 def is_blank(column: pd.Series) -> pd.Series:

@@ -57,6 +57,7 @@ def check_values(where: Sequence[Condition], report: Report) -> None:
         for value in values if known and sign not in _ORDERS else []:
             if value and _key(value) not in set(map(_key, known)):
                 hint = suggest(value, filter(None, known))
+                hint = "Put | between alternatives." if "," in value else hint
                 raise ValueError(f"No row has {column}={value}, which `where` names. {hint}")
 
 

@@ -89,7 +89,7 @@ def without_gaps(
     first = np.where(blank.any(axis=1), blank.argmax(axis=1), len(levels))
     skips = (~blank).sum(axis=1) > first
     weights = np.ones(len(frame), int) if sizes is None else sizes[frame.index].to_numpy()
-    note = f"Only the root counts the {{n}} rows without a {levels[0]}."
+    note = "Only the root counts the {n} rows with no label at any level."
     report.notes[note] += weights[blank.all(axis=1)].sum()
     for depth in np.unique(first[skips]):
         report.drop(frame, skips & (first == depth), f"no {levels[depth]}", sizes)

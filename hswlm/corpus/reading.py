@@ -58,7 +58,8 @@ def read_corpus(source: Source, levels: Sequence[str] | None = None, **how: Any)
 
     frames = list(chain.from_iterable(scan(source, options, collect, report)))
     documents = joined(frames, report).reset_index(drop=True).rename(columns=spellings(levels))
-    documents.attrs.update(source=Path(source).name, left_out=report.table().to_dict("list"))
+    documents.attrs["left_out"] = report.table().to_dict("list")
+    documents.attrs.update(source=Path(source).name, rows=len(documents) + report.dropped.total())
     return documents
 
 

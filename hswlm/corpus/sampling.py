@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from typing import Any
 
 import pandas as pd
 
+from .conditions import check_values, meeting
 from .grids import Frames
 from .levels import possible_levels, require_levels
-from .options import Options
+from .options import Options, column_key
 from .reading import joined, scan
 from .report import Report
 from .sources import Source
@@ -62,6 +64,19 @@ def read_sample(
     if sample.step == 1:
         return joined(sample.frames, report).reset_index(drop=True), None
     return pd.concat(sample.frames, ignore_index=True), pd.concat(sample.labels, ignore_index=True)
+
+
+def of_table(table: pd.DataFrame, how: dict[str, Any]) -> pd.DataFrame:
+    """A table that has been read already. Of the reading options, only ``where`` can apply."""
+    report, where = Report(), Options.of(**how).where
+    for name in how.keys() - {"where"}:
+        raise TypeError(
+            f"`{name}` is for reading a file: pass it to read_corpus, or pass the file."
+        )
+    table = meeting(table.rename(columns=column_key).reset_index(drop=True), where, report)
+    check_values(where, report)
+    report.tell()
+    return table
 
 
 def _sample(

@@ -38,6 +38,7 @@ class Coverage:
             self.span = str(periods[0] if study.period is None else study.period)
         self.sizes = {period: self._size(period, labels) for period in {None, *study.parts}}
         self.ministers = ministers(study)
+        self._losses = [note for note in study.notes if note.startswith("Left out")]
 
     def facts(self, model: Any) -> dict[str, str]:
         """The source, period, settings, rows left out and ministers, under those headings."""
@@ -48,7 +49,8 @@ class Coverage:
             "Periods": f"{some(periods, 12)}; each is fitted by itself." if periods else self.span,
             "Levels": self.levels + f", compared{within}" * bool(within),
             "Settings": " ".join([f"{_setting(model)}.", *_dropped(model, self.speaker)]),
-            "Left out": " ".join(study.notes) or "No rows.",
+            "Left out": " ".join(self._losses) or "No rows.",
+            "Notes": " ".join(note for note in study.notes if note not in self._losses),
             "Ministers": self.ministers,
         }
         return {heading: text for heading, text in found.items() if text}
@@ -84,7 +86,7 @@ class Coverage:
             "Rates are uses in 1,000 words, averaged over speakers, with 95% intervals that allow "
             "for clustering by speaker."
         )
-        text += [note.split(" By party")[0] for note in study.notes if note.startswith("Left out")]
+        text += [note.split(" By party")[0] for note in self._losses]
         return [" ".join([*text, self.ministers]).strip(), *[_FDR] * (not study.paper), _PAPER]
 
     def _size(self, period: Any, labels: pd.DataFrame) -> str:
@@ -125,7 +127,7 @@ def _setting(model: Any) -> str:
 def _dropped(model: Any, speaker: Any) -> list[str]:
     stops = len(set(map(str.lower, stop_list(model.stop_words))))
     told = {
-        "Phrases of up to four words count as terms.": getattr(model, "phrases", False),
+        "Set phrases of up to four words count as terms too.": getattr(model, "phrases", False),
         "Speakers' names are not counted.": speaker and getattr(model, "mask_names", False),
         "Parties' names are not counted.": getattr(model, "mask_parties", False),
         counted("We dropped {n} stopwords.", stops).replace("stopword", "stop word"): stops,

@@ -5,10 +5,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from sklearn.utils.validation import check_is_fitted
 
 from ..base.frames import as_frame
 from ..base.messages import one_line, suggest
 from ..corpus.options import column_key
+from ..counting.counts import distinct_rows
 from ..estimation.hierarchical.fitted import Hierarchy
 from ..estimation.hierarchical.model import HSWLM
 from ..estimation.hierarchical.robust import RobustHSWLM
@@ -30,11 +32,12 @@ def listing(terms: Any, n: int | None, nodes: Sequence[str] | str | None) -> pd.
     By default a model gives the levels above its lowest, and a table all that it has.
     """
     if isinstance(terms, HSWLM | RobustHSWLM):
-        levels, n = terms.tree_.levels, n or 10
+        check_is_fitted(terms)
+        levels, n = terms.tree_.levels[: terms.tree_.depth.max()], n or 10
         table = terms.top_terms(n, rates=True) if isinstance(terms, HSWLM) else terms.top_terms(n)
         table, nodes = (
             with_every_node(table, terms),
-            (levels[:-1] or levels) if nodes is None else nodes,
+            (levels[:-1] or levels or [ROOT]) if nodes is None else nodes,
         )
     elif "term" not in (table := as_frame(terms)) or not len(table):
         raise ValueError("Expected a fitted model, or a table of at least one term from top_terms.")
@@ -67,21 +70,30 @@ def with_level(table: pd.DataFrame) -> pd.DataFrame:
     return pd.concat([pd.Series(level, table.index, name=name), table], axis=1)
 
 
-def chosen(table: pd.DataFrame, nodes: Sequence[str] | str | None) -> pd.DataFrame:
-    """The rows of the nodes that have one of some names, or are of a level that has."""
+def chosen(table: pd.DataFrame, nodes: Any) -> pd.DataFrame:
+    """The rows of the nodes that have one of some names, paths or levels."""
     if nodes is None:
         return table
-    level, paths = table.iloc[:, 0], table[levels_of(table)].astype("str")
-    own = paths.ffill(axis=1).iloc[:, -1].where(level != ROOT, ROOT)
-    wanted = {column_key(name): name for name in ([nodes] if isinstance(nodes, str) else nodes)}
-    names = {name: column_key(name) for name in [*paths, *level.unique(), *own.unique()]}
-    for key in sorted(wanted.keys() - set(names.values())):
-        hint = suggest(wanted[key], names)
-        raise ValueError(f"In `nodes`, {wanted[key]!r} is no node and no level. {hint}")
+    wanted = [nodes] if isinstance(nodes, str) else list(nodes)
+    wanted = [
+        n if isinstance(n, str) or np.isscalar(n) else "/".join(map(str, n)) or ROOT for n in wanted
+    ]
     if not wanted:
         raise ValueError("Expected at least one name in `nodes`.")
-    hits = [name for name, key in names.items() if key in wanted]
-    return table[level.isin(hits) | own.isin(hits)]
+    number, nodes = distinct_rows(table[[table.columns[0], *levels_of(table)]].astype("str"))
+    known = []  # what each node answers to: its level, and every ending of its path
+    for level, *labels in nodes.to_numpy(object):
+        path = [name for name in labels if pd.notna(name) and level != ROOT]
+        known.append(
+            {column_key(n): n for n in [level, *("/".join(path[d:]) for d in range(len(path)))]}
+        )
+    names = {key: name for own in known for key, name in own.items()}
+    for name in (name for name in wanted if column_key(name) not in names):
+        raise ValueError(
+            f"In `nodes`, {name!r} is no node and no level. {suggest(name, names.values())}"
+        )
+    keys = set(map(column_key, wanted))
+    return table[np.array([not keys.isdisjoint(own) for own in known])[number]]
 
 
 def each_node(table: pd.DataFrame) -> Iterator[Listed]:

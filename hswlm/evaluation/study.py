@@ -10,9 +10,10 @@ import numpy as np
 import pandas as pd
 from sklearn.base import clone
 
-from ..base.frames import as_frame
+from ..base.frames import as_frame, in_time_order
+from ..base.messages import counted
 from ..corpus.options import column_key
-from ..corpus.report import losses
+from ..corpus.report import Report, losses
 from ..counting.counts import distinct_rows, places
 from ..counting.lexicon import TEXT
 from ..counting.quotes import Quotes
@@ -54,12 +55,13 @@ class Study:
         model.check_settings()
         self.model, self.paper, self.period = clone(model), isinstance(model, HSWLM), period
         self._quoting, self._tested = quoting, dict[Any, Any]()
+        if isinstance(corpus, Model):
+            raise TypeError("Expected a corpus, for its sentences: pass the model as `model`.")
         if isinstance(corpus, str | os.PathLike):
             self.source, earlier = Path(corpus).resolve().name, []
         else:
             corpus = as_frame(corpus)
-            self.source, lost = corpus.attrs.get("source", "a table"), corpus.attrs.get("left_out")
-            earlier = list(losses(pd.DataFrame(lost))) if lost else []
+            self.source, earlier = corpus.attrs.get("source", "a table"), _left_out_of(corpus)
         if by_period and levels and not isinstance(levels, str):
             levels = [name for name in levels if column_key(name) != "period"]
         plain = RobustHSWLM(phrases=False, mask_names=False, tokenizer=model.tokenizer)
@@ -76,6 +78,11 @@ class Study:
         rows, self.depth = self.tally.counts.rows, len(levels or self.tally.levels)
         dated = [c for c in self.tally.controls + self.tally.apart if column_key(c) == "period"]
         periods = rows.groupby(dated[0]).indices if dated else {}
+        if dated and self.documents.attrs["whole"]:
+            order = in_time_order(self.documents[dated[0]], self.documents.get("date"))
+        else:
+            order = in_time_order(pd.Series(list(periods)))
+        periods = {period: periods[period] for period in order if period in periods}
         self.parts: dict[Any, np.ndarray] = {} if by_period else {None: np.arange(len(rows))}
         if by_period or (quoting and len(periods) > 1):
             self.parts |= {p: at for p, at in periods.items() if self.tally.words[at].any()}
@@ -125,3 +132,19 @@ class Study:
         of_text = np.where(np.isin(of_text, of_row), of_text, -1)
         spaced = self.model.tokenizer is None
         return Quotes(self.documents["text"], of_text, len(labels), spaced), of_row, of_text
+
+
+def _left_out_of(table: pd.DataFrame) -> list[str]:
+    """What reading left out of a table, and what its user has since."""
+    lost = pd.DataFrame(table.attrs.get("left_out", Report().table()))
+    since = table.attrs.get("rows", 0) - lost["rows"].sum() - len(table)
+    return [*losses(lost), *[counted("Left out {n} rows (after reading).", since)] * int(since > 0)]
+
+
+def model_of(model: Model | None, alpha: float | None) -> Model:
+    """The model that holds the settings. An α stands for the paper's."""
+    if model is not None and alpha is not None:
+        raise ValueError("Expected `alpha` or `model`, got both: give the model its α.")
+    if model is not None:
+        return model
+    return RobustHSWLM() if alpha is None else HSWLM(alpha)

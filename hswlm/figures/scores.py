@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from ..base.frames import as_frame
+from ..base.frames import as_frame, in_time_order
 from ..base.messages import one_line, suggest
 from ..counting.counts import require_columns
 from .fonts import fonts_for
@@ -40,6 +40,8 @@ def plot_scores(
     """
     table = as_frame(scores)
     require_columns(table, ["words", "class", "score", "low", "high"])
+    if table.empty:
+        raise ValueError("Expected a table of scores with at least one row.")
     labels = list(table.columns[: table.columns.get_loc("words")])
     group, who = labels[-2:]
     if over != "period":
@@ -56,8 +58,10 @@ def plot_scores(
                 f"There is no {column} {name!r}. {suggest(name, table[column].unique())}"
             )
     table = table[table["class"] == (table[group] if of is None else of)]
-    time, times = pd.factorize(table[over] if over else table["words"] * 0, sort=True)
-    table = table.assign(time=time, **(100 * table[["score", "low", "high"]]))
+    times = in_time_order(when := table[over] if over else table["words"] * 0)
+    table = table.assign(
+        time=pd.Index(times).get_indexer(when), **(100 * table[["score", "low", "high"]])
+    )
     # Under a second control a speaker has several scores at one time: the longest text stands.
     table = table.sort_values("words").drop_duplicates([group, who, "time"], keep="last")
     panels = dict(list(table.sort_values("time").groupby(group)))
@@ -107,6 +111,9 @@ def _notable(scores: pd.DataFrame, who: Any) -> list[Any]:
 
 
 def _panel(ax: Any, scores: pd.DataFrame, who: Any, named: Sequence[Any], times: int) -> None:
+    if scores["score"].isna().all():
+        ax.text(0.5, 0.75, "no other speaker to learn from", ha="center", transform=ax.transAxes)
+        named = []
     lines = scores.pivot(index="time", columns=who, values="score").reindex(range(times))
     shift = pd.Series(np.linspace(-0.12, 0.12, lines.shape[1] + 2)[1:-1], lines.columns)
     x = lines.index.to_numpy()[:, None] + shift.to_numpy()

@@ -48,7 +48,7 @@ def plot_terms(
     ----------
     terms : a fitted model, or a table from its ``top_terms``.
     n : terms a node: by default 10 of a model's, and all of a table's.
-    nodes : names of nodes, or of levels. By default a model gives the levels above its lowest.
+    nodes : nodes' names or paths, or levels. By default a model gives the levels above its lowest.
     width : in inches. Each 3.35 of them hold one column of panels.
     """
     return next(pages(listing(terms, n, nodes), width, np.inf))
@@ -136,7 +136,9 @@ class _Layout:
                     self._dots(panel, last[number])
                 top -= max(panel.height for panel in row)
             for ax in last.values():
-                ax.set_xlabel("uses in 1,000 words, with 95% interval", labelpad=2, loc="right")
+                ax.set_xlabel(
+                    "uses in 1,000 words (log scale), 95% interval", labelpad=2, loc="right"
+                )
             self._key(figure)
         return figure
 
@@ -155,9 +157,11 @@ class _Layout:
                 y[own], rates["rate_low"][own], rates["rate_high"][own], style["color"], lw=0.8
             )
             ax.plot(rates["rate"][own], y[own], **style)
-        step = np.ceil(np.ptp(self.ends) * 0.36 / (self.column - self.room - 0.27))
-        powers = step * np.arange(np.ceil(self.ends[0] / step), self.ends[1] // step + 1)
-        ax.set_xticks(powers, [np.format_float_positional(10**p, 9, trim="-") for p in powers])
+        decades = np.ptp(self.ends) * 0.36 / (self.column - self.room - 0.27)  # between ticks
+        digits = [1, 3] if decades < 0.5 else [1]
+        ticks = np.outer(10.0 ** (np.ceil(decades) * np.arange(-9, 4)), digits).ravel()
+        ticks = ticks[(self.ends[0] <= np.log10(ticks)) & (np.log10(ticks) <= self.ends[1])]
+        ax.set_xticks(np.log10(ticks), [np.format_float_positional(t, 9, trim="-") for t in ticks])
         ax.set_yticks(y, [plain("\n".join(label)) for label in panel.labels], linespacing=1)
         ax.set(xlim=self.ends, ylim=(max(lines.sum(), 1), 0))
         if not len(y):

@@ -28,9 +28,12 @@ def write_table(
 ) -> None:
     """Write CSV, TSV, Excel, Parquet, LaTeX or Word, atomically, so that every cell stays text.
 
-    Without ``overwrite``, the only file that it replaces is one that it wrote, and no one edited.
+    An index is written if it has a name. Without ``overwrite``, the only file that it replaces is
+    one that it wrote, and no one edited.
     """
-    _write(as_frame(table), Path(path), 0, overwrite)
+    table = as_frame(table)
+    named = [name for name in table.index.names if name is not None and name not in table]
+    _write(table.reset_index(named) if named else table, Path(path), 0, overwrite)
 
 
 def write_beside(theirs: pd.DataFrame, ours: pd.DataFrame, path: Path) -> None:

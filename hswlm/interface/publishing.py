@@ -64,6 +64,10 @@ def write_figures(figures: Iterable[Any], path: Path, overwrite: bool = False) -
         PdfPages(draft) as pdf,  # it opens no file unless it gets a page
     ):
         for figure in progress(figures, "Pages"):
+            if any(text.get_fontfamily()[1:] for text in figure.findobj(plt.Text)):
+                plt.rcParams["pdf.fonttype"] = (
+                    3  # only TrueType makes valid type 42, and CJK is not
+                )
             with told_already():
                 pdf.savefig(figure) if path.suffix.lower() == ".pdf" else figure.savefig(draft)
             plt.close(figure)

@@ -1,6 +1,7 @@
 """Tables for a paper, in LaTeX and Word, in which users' text stays text."""
 
 import re
+import unicodedata
 import warnings
 from collections.abc import Iterator
 from pathlib import Path
@@ -57,10 +58,14 @@ class Sheet(NamedTuple):
 
 def write_latex(sheet: Sheet, path: Path) -> None:
     text = "\n".join(_latex(sheet)) + "\n"
+    fonts = r"\usepackage[T1]{fontenc}"
     if odd := sorted(set(_BEYOND_PDFLATEX.findall(text))):
-        note = "compile the table with LuaLaTeX or XeLaTeX, and a font that has them"
-        warnings.warn(f"pdfLaTeX lacks {some(odd)}: {note}.", stacklevel=2)
-    path.write_text(text, "utf-8")
+        fonts = "LuaLaTeX or XeLaTeX, with fontspec and a font for its script"
+        if {"R", "AL"} & set(map(unicodedata.bidirectional, odd)):
+            fonts += ", and babel set up for text from right to left"
+        warnings.warn(f"pdfLaTeX lacks {some(odd)}. The table needs {fonts}.", stacklevel=2)
+    packages = "booktabs" + ",longtable" * (len(sheet.rows) > _ONE_PAGE)
+    path.write_text(f"% Needs \\usepackage{{{packages}}} and {fonts}.\n{text}", "utf-8")
 
 
 def _latex(sheet: Sheet) -> Iterator[str]:
@@ -82,7 +87,6 @@ def _latex(sheet: Sheet) -> Iterator[str]:
     caption = [rf"\caption{{{tex(sheet.caption)}}}"] * bool(sheet.caption)
     head, body = [r"\toprule", line(sheet.header), r"\midrule"], list(map(line, sheet.rows))
     long, small = len(body) > _ONE_PAGE, r"\footnotesize\setlength{\tabcolsep}{4pt}"
-    yield rf"% Needs \usepackage{{booktabs{',longtable' * long}}} and \usepackage[T1]{{fontenc}}."
     if long:
         yield from [
             rf"{{{small}",

@@ -13,7 +13,7 @@ import pyarrow as pa
 from ...base.messages import counted
 from ...corpus.levels import default_levels, in_hierarchy, require_levels
 from ...corpus.options import Options, column_key, spellings
-from ...corpus.sampling import read_sample
+from ...corpus.sampling import of_table, read_sample
 from ...corpus.sources import Source
 from ...counting.counts import Counts, require_columns
 from ...counting.lexicon import TEXT, Lexicon
@@ -76,9 +76,7 @@ def tally_corpus(
     speaker = column_key(settings.speaker or "member")
     labels = [*names, *kept, "period", speaker]
     if isinstance(source, pd.DataFrame):
-        if how:
-            raise TypeError(f"`{next(iter(how))}` is for reading a file, and this is a table.")
-        sample, everyone = source.rename(columns=column_key), None
+        sample, everyone = of_table(source, how), None
         require_columns(sample, ["text"])
     else:
         sample, everyone = read_sample(source, Options.of(levels, **how), labels)

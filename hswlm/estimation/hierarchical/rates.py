@@ -121,6 +121,7 @@ class Items:
         for name, doubt in ("rate", doubts[0]), ("ratio", doubts.sum(axis=0)):
             margin = np.exp(1.96 * np.sqrt(doubt.clip(0, 100)))
             t[f"{name}_low"], t[f"{name}_high"] = t[name] / margin, t[name] * margin
+        t["rate_high"] = t["rate_high"].clip(max=1000)
         return t, np.diff(everyone.indptr)
 
     def _by(self, group: ndarray, weight: ndarray) -> csr_array:

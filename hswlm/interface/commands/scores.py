@@ -7,6 +7,7 @@ import pandas as pd
 
 import hswlm
 
+from ...base.frames import in_time_order
 from ...base.messages import counted, one_line
 from ...estimation.hierarchical.tree import speaker_level
 from ..export import TABLES, write_table
@@ -32,12 +33,15 @@ def score(arguments: Namespace) -> None:
     if speaker_level(levels) is None and "member" in known and known["member"].notna().any():
         levels = [*levels, "member"]
     table = hswlm.score_speakers(known["text"], known[levels], known[controls], level=level)
+    if output and output.suffix.lower() not in FIGURES:
+        write_table(table.round(4), output)
+    if "period" in table:
+        order = in_time_order(known["period"], known.get("date"))
+        table["period"] = pd.Categorical(table["period"], order, ordered=True)
     if output and output.suffix.lower() in FIGURES:
         over = next((name for name in controls if name not in levels), "period")
         over = "period" if "period" in table else over
         write_figures([hswlm.plot_scores(table, arguments.speakers, over=over)], output)
-    elif output:
-        write_table(table.round(4), output)
     speaker = table.columns[table.columns.get_loc("words") - 1]
     when = [name for name in controls if name not in levels]
     items = _against_own_class(table, level)
@@ -51,7 +55,7 @@ def score(arguments: Namespace) -> None:
         f"Scored {table[speaker].nunique():,} speakers ({speaker}), each by a model that never saw "
         f"them.\nA score is the probability of a {level}, in percent, with a 95% interval."
     )
-    _show(f"Mean score for their own {level}", _means(items, level), index=True)
+    _show(f"Mean score for their own {level}", _means(items, level, when), index=True)
     _show(f"Most unlike their own {level}", _unlike(items, level, when).head(arguments.top))
     if when:
         _show(
@@ -73,8 +77,8 @@ def _against_own_class(table: pd.DataFrame, level: str) -> pd.DataFrame:
     return own.assign(rival=best["class"], theirs=best["score"], at_least=best["low"])
 
 
-def _means(items: pd.DataFrame, level: str) -> pd.DataFrame:
-    means = items.pivot_table("own", level, "when")
+def _means(items: pd.DataFrame, level: str, when: list[str]) -> pd.DataFrame:
+    means = items.sort_values(when).pivot_table("own", level, "when", sort=False).sort_index()
     if means.shape[1] > _WIDEST:
         means = items.groupby(level)["own"].mean().to_frame("all")
     largest = means.index.isin(items[level].value_counts().index[: 2 * _WIDEST])

@@ -12,12 +12,13 @@ import pandas as pd
 import hswlm
 
 from ...base.cluster import connect
+from ...base.frames import in_time_order
 from ...base.messages import counted, one_line
 from ...base.outputs import writing
 from ...corpus.decoding import read_text
 from ...estimation.hierarchical.tree import MAX_DEPTH, speaker_level
 from ...evaluation.coverage import ministers
-from ...evaluation.listing import chosen, levels_of, with_every_node, with_level
+from ...evaluation.listing import ROOT, chosen, levels_of, with_every_node, with_level
 from ...evaluation.study import Study
 from ..export import TABLES
 from ..publishing import FOR_PAPERS, write_terms
@@ -117,8 +118,8 @@ def _paper_fits(model: Any, arguments: Namespace) -> Iterator[tuple[Any, Any]]:
     counts = hswlm.count_corpus(arguments.file, arguments.levels, arguments.period, **how)
     if not arguments.by_period:
         return iter([(None, model.fit(counts))])
-    path, periods = counts.rows.columns.drop("period"), counts.rows.groupby("period").indices
-    return ((period, model.fit(counts[at].group(path))) for period, at in periods.items())
+    path, periods = counts.rows.columns.drop("period"), counts.rows["period"]
+    return ((p, model.fit(counts[periods == p].group(path))) for p in in_time_order(periods))
 
 
 def _method(model: Any, study: Study) -> str:
@@ -143,6 +144,7 @@ def _write(words: dict[Any, pd.DataFrame], arguments: Namespace, for_paper: bool
     for period, table in tables.items() if arguments.by_period else []:
         table.insert(1, "period", period)
     every = pd.concat(tables.values(), ignore_index=True)
+    levels = [name for name in levels if every[name].notna().any()] or [ROOT]
     usual = levels if arguments.depth else levels[:-1] or levels
     table = chosen(every, arguments.nodes or (usual if for_paper else None))
     write_terms(table, arguments.output, width=arguments.width)

@@ -68,6 +68,7 @@ class Answers:
             "verdicts": ["", *VERDICTS.values()],
             "masked": study.tally.lexicon.names.tolist(),
             "spaced": study.model.tokenizer is None,
+            "phrases": study.counting.phrases,
             "fewest": FEWEST,
             "fold": FOLD,
         }
@@ -178,7 +179,7 @@ class Answers:
                 "child": node[f.children[f.child[f.item]]].tolist(),
                 "person": f.person[f.item].tolist(),
                 "span": np.maximum(f.words, np.median(f.words))[f.item].tolist(),
-                "unit": None if f.unit is None else str(f.unit),
+                "unit": f.unit and (f.unit if str(f.unit).isalpha() else "speaker"),
             }
 
         compared = [

@@ -10,9 +10,7 @@ import anywidget
 import traitlets
 
 from ...base.messages import suggest
-from ...estimation.hierarchical.model import HSWLM
-from ...estimation.hierarchical.robust import RobustHSWLM
-from ...evaluation.study import Model, Study
+from ...evaluation.study import Model, Study, model_of
 from ...evaluation.words import node_name
 from . import assets
 from .answers import Answers
@@ -49,11 +47,7 @@ class Explorer(anywidget.AnyWidget):
         depth: int | None = None,
         **how: Any,
     ) -> None:
-        if model is None:
-            model = RobustHSWLM() if alpha is None else HSWLM(alpha)
-        elif alpha is not None:
-            raise ValueError("Expected `alpha` or `model`, got both: give the model its α.")
-        study = Study(documents, levels, model, controls, **how)
+        study = Study(documents, levels, model_of(model, alpha), controls, **how)
         self._answers = answers = Answers(
             study, top, depth, _STEPS["alpha" if study.paper else "fdr"]
         )

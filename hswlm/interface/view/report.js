@@ -2,7 +2,8 @@
 
 const store = JSON.parse(document.getElementById("store").textContent);
 function bytes(packed) {
-  const text = atob(packed), array = new Uint8Array(text.length);
+  const text = atob(packed),
+    array = new Uint8Array(text.length);
   for (let i = 0; i < text.length; i++) array[i] = text.charCodeAt(i);
   return array;
 }
@@ -11,7 +12,11 @@ const shard = once(async (number) => {
   const [terms, ...fields] = await unpack(number);
   return new Map(terms.map((term, i) => [term, fields.map((field) => field[i])]));
 });
-const shardOf = (term) => Math.max(0, store.firsts.findLastIndex((first) => first <= term));
+const shardOf = (term) =>
+  Math.max(
+    0,
+    store.firsts.findLastIndex((first) => first <= term),
+  );
 
 const answers = {
   plotly: () => bytes(store.plotly),
@@ -20,13 +25,23 @@ const answers = {
   async listed(setting, period, node) {
     const place = period * (await unpack("about")).names.length + node;
     const list = (await unpack("lists")).terms[place] ?? { listed: [], established: 0 };
-    return { ...list, records: await answers.words(setting, list.listed.map(([term]) => term)) };
+    return {
+      ...list,
+      records: await answers.words(
+        setting,
+        list.listed.map(([term]) => term),
+      ),
+    };
   },
   words: (_, terms) => Promise.all(terms.map(async (term) => (await shard(shardOf(term))).get(term))),
   async complete(start) {
     const shards = [...store.firsts.keys()].slice(shardOf(start), shardOf(`${start}\uffff`) + 1);
-    const alike = (await Promise.all(shards.map(shard))).flatMap((own) => [...own]).filter(([t]) => t.startsWith(start));
-    return largest(alike, ([, record]) => sum(record[1])).slice(0, 8).map(([term]) => term);
+    const alike = (await Promise.all(shards.map(shard)))
+      .flatMap((own) => [...own])
+      .filter(([t]) => t.startsWith(start));
+    return largest(alike, ([, record]) => sum(record[1]))
+      .slice(0, 8)
+      .map(([term]) => term);
   },
   async sentences(_, rows) {
     const among = new Set(rows);
@@ -36,7 +51,8 @@ const answers = {
 
 const show = await view(document.querySelector(".hswlm"), {
   ask: (question, ...details) => answers[question](...details),
-  moved: (state, _, byReader) => byReader && location.hash !== address(state) && history.pushState(null, "", address(state)),
+  moved: (state, _, byReader) =>
+    byReader && location.hash !== address(state) && history.pushState(null, "", address(state)),
 });
 addEventListener("hashchange", () => show(stateAt(location.hash)));
 show(stateAt(location.hash));

@@ -14,8 +14,7 @@ import numpy as np
 from ...base.messages import progress
 from ...base.outputs import check_free, check_output, writing
 from ...base.threads import in_threads
-from ...estimation.hierarchical.robust import RobustHSWLM
-from ...evaluation.study import Model, Study
+from ...evaluation.study import Model, Study, model_of
 from . import assets
 from .answers import Answers
 
@@ -29,6 +28,7 @@ def write_report(
     path: str | os.PathLike[str],
     levels: Sequence[str] | None = None,
     *,
+    alpha: float | None = None,
     model: Model | None = None,
     controls: Sequence[str] | None = None,
     period: str | None = None,
@@ -41,13 +41,12 @@ def write_report(
     """Write one page, which works offline, to browse a corpus's nodes and look up its words.
 
     ``corpus`` is a table, or what ``read_corpus`` takes, with its options. ``model`` holds the
-    settings, and is a ``RobustHSWLM()`` by default. The rest is as for ``hswlm terms``.
+    settings, and is ``RobustHSWLM()`` or else ``HSWLM(alpha)``. The rest is as for ``hswlm terms``.
     """
     check_output(path := Path(path), [".html"], [corpus] * isinstance(corpus, str | os.PathLike))
     if not overwrite:
         check_free(path)
-    model = RobustHSWLM() if model is None else model
-    study = Study(corpus, levels, model, controls, period, by_period, **how)
+    study = Study(corpus, levels, model_of(model, alpha), controls, period, by_period, **how)
     answers = Answers(study, top, depth, [])
     write_page(answers, answers.setting, path, overwrite)
 
@@ -125,7 +124,7 @@ def _omitted(sentences: int, whole: bool, fewest: int, terms: int) -> str:
     words = (
         f"It has the counts of {terms:,} terms, and lacks some with under {fewest} uses."
         if fewest > 1
-        else "It has the counts of every term."
+        else "It has the counts of every word."
     )
     if whole:
         return f"{words} It holds every sentence, so sharing it shares the text."
