@@ -2,6 +2,7 @@
 
 import shutil
 import time
+from functools import partial
 from pathlib import Path
 
 import nbformat
@@ -33,10 +34,10 @@ def slowest_move(view, settings):
     return max(view.root.locator(what).first.evaluate(MOVE, where) for what, where in moves)
 
 
-def opening(page, path, drawn):
+def opening(page, path):
     start = time.perf_counter()
-    page.goto(path.as_uri(), timeout=0)
-    page.locator(drawn).first.wait_for(state="attached", timeout=0)
+    page.goto(path.as_uri())
+    page.locator(".point").first.wait_for(state="attached")
     return time.perf_counter() - start
 
 
@@ -48,7 +49,7 @@ def measures(browser, source, folder):
         process(*HSWLM, "terms", source, "--output", path)[0],
     )
     yield "Its size (MB)", path.stat().st_size / 1e6
-    yield "Opening it, until the dots are drawn (s)", opening(page, path, ".point")
+    yield "Opening it, until the dots are drawn (s)", opening(page, path)
     yield "Its slowest move (s)", slowest_move(View(page).ready(), [])
     cell = nbformat.v4.new_code_cell(f"import hswlm\nhswlm.Explorer({source!r})")
     kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3 (ipykernel)"}}
@@ -89,11 +90,10 @@ def main(arguments, folder):
         corpus = hswlm.read_corpus(arguments.corpus)
         part = corpus[corpus["period"] == corpus["period"].max()].iloc[::10]
         print()
-        header("A page for two statuses", "Writing (s)", "Size (MB)", "Opening (s)")
-        for name, write, drawn in [
-            ("Ours", lambda path: hswlm.write_report(part, path, ["status", "member"]), ".point"),
-            ("`scattertext`", lambda path: scattertext(part, path), "circle"),
-        ]:
-            path = folder / f"{drawn.strip('.')}.html"
-            took = seconds(lambda: write(path), 1)  # noqa: B023
-            row(name, took, path.stat().st_size / 1e6, opening(browser.new_page(), path, drawn))
+        header("A page for two statuses", "Writing (s)", "Size (MB)")
+        for name, write in {
+            "Ours": lambda path: hswlm.write_report(part, path, ["status", "member"]),
+            "`scattertext`": lambda path: scattertext(part, path),
+        }.items():
+            path = folder / f"{len(name)}.html"
+            row(name, seconds(partial(write, path), 1), path.stat().st_size / 1e6)
