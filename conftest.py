@@ -24,5 +24,5 @@ def pytest_collection_modifyitems(items):
 
     if not (nltk_data.available("wordnet") and nltk_data.available("reuters")):
         for item in items:
-            if item.path.match("tlm_*.ipynb"):
+            if item.path.match("tlm_*.ipynb") or item.path.name == "label_your_own.ipynb":
                 item.add_marker(pytest.mark.skip("WordNet and Reuters are missing"))

@@ -7,6 +7,7 @@ from .corpus.reading import left_out as left_out
 from .corpus.reading import read_corpus as read_corpus
 from .counting.concordance import sentences as sentences
 from .counting.counts import Counts as Counts
+from .counting.embedding import embed as embed
 from .counting.sources import count_corpus as count_corpus
 from .counting.text import count as count
 from .counting.text import encode as encode
@@ -15,8 +16,10 @@ from .estimation.hierarchical.classifier import HSWLMClassifier as HSWLMClassifi
 from .estimation.hierarchical.model import HSWLM as HSWLM
 from .estimation.hierarchical.parsimony import parsimonize as parsimonize
 from .estimation.hierarchical.robust import RobustHSWLM as RobustHSWLM
-from .estimation.hierarchical.storage import load as load
-from .estimation.hierarchical.storage import save as save
+from .estimation.storage import load as load
+from .estimation.storage import save as save
+from .estimation.transductive.choosing import audit_texts as audit_texts
+from .estimation.transductive.choosing import suggest_texts as suggest_texts
 from .estimation.transductive.graph_tlm import GraphTLM as GraphTLM
 from .estimation.transductive.tlm import TLM as TLM
 from .evaluation.separation import separation as separation
@@ -28,6 +31,7 @@ from .interface.cells import set_up as set_up
 from .interface.cells import show_source as show_source
 from .interface.exercises import check as check
 from .interface.export import write_table as write_table
+from .interface.labeller import Labeller as Labeller
 from .interface.publishing import write_terms as write_terms
 from .interface.sweeps import sweep as sweep
 from .interface.view.explorer import Explorer as Explorer

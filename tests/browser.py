@@ -22,8 +22,8 @@ OVERFLOWING = """root => {
 
 
 @contextmanager
-def jupyterlab(folder):
-    """The address of explorer.ipynb in a JupyterLab that serves a folder."""
+def jupyterlab(folder, notebook="explorer.ipynb"):
+    """The address of a notebook in a JupyterLab that serves a folder."""
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     options = [
@@ -43,7 +43,7 @@ def jupyterlab(folder):
                     if client.connect_ex(("127.0.0.1", port)) == 0:
                         break
                 time.sleep(0.1)
-            yield f"http://127.0.0.1:{port}/lab/tree/explorer.ipynb?token=test"
+            yield f"http://127.0.0.1:{port}/lab/tree/{notebook}?token=test"
         finally:
             server.terminate()
 

@@ -52,7 +52,7 @@ def test_a_wheel_runs_outside_the_checkout(tmp_path):
 def test_examples_in_the_docs(page, command, parliament, tmp_path):
     """Python blocks and hswlm commands run in order, where speeches.csv and new.csv exist."""
     text = page.read_text("utf-8")
-    if re.search(r"TLM\(|hswlm label", text) and not nltk_data.available("wordnet"):
+    if re.search(r"\bTLM\(|word_senses", text) and not nltk_data.available("wordnet"):
         pytest.skip("WordNet is not installed")
     parliament.to_csv("speeches.csv", index=False)
     parliament[["text"]].tail(20).to_csv("new.csv", index=False)

@@ -146,3 +146,14 @@ def test_without_labels_most_geography_goes_to_politics(shared):
     pages = hswlm.topic_pages(documents["topic"].unique(), folder / "pages" / "wikipedia_7")
     guesses = hswlm.GraphTLM(pages).fit(texts_of(documents)).transduction_
     assert (guesses[documents["topic"] == "Geography"] == "Politics").mean() > 0.5
+
+
+def test_chosen_labels():
+    runs = kept("chosen")
+    means = runs.pivot_table("accuracy", "method", ["labels", "collection"]).dropna(axis=1)
+    ours, gain = means.loc["GraphTLM"], means["chosen"] - means["random"]
+    assert gain.min(axis=None) > 0 and gain.loc["GraphTLM", "Reuters"] == pytest.approx(9, abs=0.5)
+    assert (ours > means.filter(like="Embeddings", axis=0).max()).all()
+    assert (means.loc["GraphTLM with embeddings"] - ours).abs().max() < 1.2
+    warned = runs.groupby(runs["collection"] == "German status")["warned"].sum() / 100
+    assert warned.tolist() == [0, 18] and runs.filter(like="covered").mean().min() > 90

@@ -91,10 +91,13 @@ def test_spreading_reaches_its_closed_form(seed):
 def test_the_index_finds_nearly_all_true_neighbours():
     rng = np.random.default_rng(0)
     rates = rng.gamma(0.2, 2, (30, 120))[rng.integers(0, 30, 5000)]
-    space = Space(sparse.csr_array(rng.poisson(rates).astype(float)))
+    space = Space.of(sparse.csr_array(rng.poisson(rates).astype(float)))
     exact = np.argsort(-space.points[:200] @ space.points.T)[:, 1:21]
-    assert np.mean(np.take_along_axis(space.graph[:200].toarray(), exact, axis=1) > 0) > 0.95
-    assert not space.graph.diagonal().any()
+    assert (
+        np.mean(np.take_along_axis((graph := space.graph.toarray())[:200], exact, axis=1) > 0)
+        > 0.95
+    )
+    assert not graph.diagonal().any()
 
 
 def arrays(points):

@@ -65,6 +65,15 @@ def encode_new(texts: Any, tokenizer: Tokenizer | None = None) -> Sequences:
     return texts if isinstance(texts, Sequences) else _encode(*_column(texts, tokenizer))
 
 
+def plain_texts(texts: Any) -> list[str]:
+    """Strings or token lists as strings, of which a missing one is empty."""
+    if isinstance(texts, str | bytes | dict | Sequences) or hasattr(type(texts), "columns"):
+        raise TypeError(f"Expected one column or list of texts, got a {type(texts).__name__}.")
+    each = texts.to_pylist() if isinstance(texts, pa.Array | pa.ChunkedArray) else texts
+    checked = (_checked(text, row) for row, text in enumerate(each))
+    return [text if isinstance(text, str) else " ".join(text) for text in checked]
+
+
 def _check_spaces(texts: Sequences) -> None:
     """Refuse text of which a fifth is in a script without spaces, and not cut into words."""
     for script, longest_mean in _UNSPACED.items():

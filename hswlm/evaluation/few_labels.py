@@ -127,5 +127,5 @@ def table_of(scores: pd.DataFrame) -> pd.DataFrame:
 
 
 def kept(name: str) -> pd.DataFrame:
-    """A table of ``data/tlm``: "slides", "scores", "ablations", "selections" or "no_labels"."""
+    """A table of ``data/tlm``: "slides", "scores", "ablations", "chosen" and so on."""
     return pd.read_csv(DATA / "tlm" / f"{name}.csv")

@@ -11,13 +11,14 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, NoReturn
 
+from ..base.defaults import ENCODER
 from ..base.messages import one_line
 
 _FLAGS = {
     **{name: f"--{name}" for name in "cabinets dayfirst encoding missing remove levels".split()},  # noqa: SIM905
     **{
         name: f"--{name}"
-        for name in ("controls", "speaker", "fdr", "where", "nodes", "top", "width")
+        for name in ("controls", "speaker", "fdr", "where", "nodes", "top", "width", "encoder")
     },
     "text_column": "--column text=NAME",
     "columns": "--column OURS=YOURS",
@@ -132,7 +133,6 @@ def _parser() -> argparse.ArgumentParser:
     terms.add_argument(
         "--scheduler", metavar="ADDRESS", help="count many files on this Dask cluster"
     )
-    terms.add_argument("--save", type=Path, metavar="FILE", help="also save the model (.parquet)")
     terms.add_argument(
         "--output",
         type=Path,
@@ -152,7 +152,7 @@ def _parser() -> argparse.ArgumentParser:
         "Learn one level of a hierarchy, and classify new texts.",
         "hswlm classify speeches.csv new.csv --level party",
     )
-    classify.add_argument("file", help=f"the texts to learn from: {corpus}")
+    classify.add_argument("file", help=f"a saved classifier, or the texts to learn from: {corpus}")
     classify.add_argument("new", help="the texts to classify")
     classify.add_argument("--level", default="party", help="the column to predict (default: party)")
 
@@ -184,16 +184,30 @@ def _parser() -> argparse.ArgumentParser:
 
     label = command(
         "label",
-        "corpora",
-        "Fill the empty cells of a partly labelled table, by GraphTLM.",
-        "hswlm label stories.csv --label topic --output labelled.csv",
+        "labels",
+        "Suggest which rows of a table to label, and label the rest, by GraphTLM.",
+        "hswlm label stories.csv --label topic --suggest 10",
     )
     label.add_argument("file", help=corpus)
     label.add_argument(
         "--label", metavar="COLUMN", help="the labels' column (default: label or topic)"
     )
     label.add_argument("--pages", type=Path, metavar="FOLDER", help="a TOPIC.txt about each topic")
+    label.add_argument("--suggest", type=_positive, metavar="N", help="mark N rows to label next")
+    label.add_argument(
+        "--audit", type=_positive, metavar="N", help="mark N random rows, to measure the accuracy"
+    )
+    label.add_argument("--by", metavar="COLUMN", help="also give the shares by this, such as year")
+    label.add_argument(
+        "--encoder",
+        nargs="?",
+        const=ENCODER,
+        metavar="NAME",
+        help="add embeddings from a Hugging Face model or a folder (no name: a multilingual one)",
+    )
 
+    for sub in terms, classify, label:
+        sub.add_argument("--save", type=Path, metavar="FILE", help="also save the model (.parquet)")
     for sub in classify, label:
         sub.add_argument("--output", type=Path, help="write .csv, .tsv, .xlsx or .parquet")
     for sub in terms, classify, score, label:

@@ -7,6 +7,7 @@ story's words are drawn again with replacement, so that the copies differ.
 
 import random
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +15,7 @@ import pandas as pd
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.semi_supervised import LabelSpreading
 
-from hswlm import GraphTLM
+from hswlm import GraphTLM, suggest_texts
 from hswlm.corpus.reuters import reuters
 from hswlm.evaluation.few_labels import guess, hide_labels, methods, texts_of
 
@@ -49,6 +50,23 @@ def measure(method, copies, report):
     Path(report).write_text(str(seconds(lambda: classify(method, texts, labels), 1)))
 
 
+def choosing():
+    """A new batch after the first fit, and what the smallest encoder would take instead."""
+    texts, topics = collection(1)
+    GraphTLM().fit(texts, labels := hide_labels(topics, SHARE))
+    row("`suggest_texts`, after a fit", "8,025", seconds(lambda: suggest_texts(texts, labels)), "")
+    if find_spec("sentence_transformers"):
+        from sentence_transformers import SentenceTransformer
+
+        encoder = SentenceTransformer("sentence-transformers/all-MiniLM-L6-v2")
+        row(
+            "Embedding with MiniLM, a tenth",
+            "803",
+            seconds(lambda: encoder.encode(texts[::10]), 1),
+            "",
+        )
+
+
 def main(_, folder):
     GraphTLM().fit(["one text", "another"], ["a", "b"])  # builds WordNet's cache
     header("Reuters, 0.4% labelled", "Documents", "Seconds", "Peak GB")
@@ -56,3 +74,4 @@ def main(_, folder):
         code = f"from {__name__} import measure; measure{(method, copies, str(folder / 'time'))}"
         memory = process(sys.executable, "-c", code)[1]
         row(method, f"{8025 * copies:,}", float((folder / "time").read_text()), memory)
+    choosing()

@@ -152,7 +152,8 @@ class HSWLMClassifier(ClassifierMixin, BaseEstimator):
 
     def _count(self, texts: Any) -> sparse.csr_array:
         check_is_fitted(self)
-        sequences = encode_new(texts, self.settings_.tokenizer)
+        tokenizer = getattr(self.settings_, "tokenizer", self.tokenizer)  # a loaded model has none
+        sequences = encode_new(texts, tokenizer)
         if not len(sequences):
             raise ValueError("Expected at least one text to classify, got none.")
         parts = sequences.count().over(self.words_), count_pairs(sequences, self.pairs_).matrix

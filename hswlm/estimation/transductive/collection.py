@@ -9,65 +9,54 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 from sklearn.preprocessing import normalize
+from sklearn.utils.validation import check_array
 
-from ...base.messages import suggest
 from ...counting.counts import add_rows, links
 from ...counting.sequences import Sequences
-from ...counting.text import encode, encode_new
-from ...counting.tokens import tokenize
+from ...counting.text import encode
 from .graph import Space
 from .senses import Concepts
+from .vocabulary import Vocabulary, content_words, wordnet_helps
 from .wordnet import wordnet
 
 
-class Collection:
+class Collection(Vocabulary):
     """Texts as features, contexts, concepts and a neighbour graph.
 
     Attributes
     ----------
     words : the tokenised texts.
+    english : whether WordNet gives the lemmas and senses. Otherwise a word stands for itself.
     terms : the features: the lemmas with the highest collection frequency × idf, in sorted order.
     counts : sparse matrix of n(f, d), documents by features.
     all_counts : the same over every lemma.
     """
 
-    def __init__(self, texts: Any, features: int = 10_000, window: int = 5) -> None:
+    def __init__(
+        self, texts: Any, features: int = 10_000, window: int = 5, english: bool = True
+    ) -> None:
         self.words: Sequences = encode(texts)
-        self.features, self.window = features, window
-        lemma, lemmas = pd.factorize(wordnet().lemmas(self.words.terms), sort=True)
-        uses = add_rows(self.words.count().matrix.T.tocsr(), lemma, len(lemmas))
+        self.features, self.window, self.english = features, window, english
+        counts = self.words.count().matrix
+        spelt = wordnet().lemmas(self.words.terms) if english else content_words(self.words, counts)
+        lemma, lemmas = pd.factorize(spelt, sort=True)
+        uses = add_rows(counts.T.tocsr(), lemma, len(lemmas))
         if not uses.nnz:
             raise ValueError("The texts have no words, apart from stop words and numbers.")
         tf_idf = uses.sum(axis=1) * np.log((1 + len(self)) / np.diff(uses.indptr).clip(1))
         best = np.argsort(-tf_idf, kind="stable")[: min(features, np.count_nonzero(tf_idf))]
-        self.terms = pd.Index(lemmas[np.sort(best)], name="term")
+        terms = pd.Index(lemmas[np.sort(best)], name="term")
+        super().__init__(terms, wordnet().lemma if english else None)
         self.all_counts = uses.T.tocsr().astype(float)
         self.counts = self.all_counts[:, np.sort(best)]
         self._concepts: dict[str, Concepts] = {}
+        self._joined: dict[str, Space] = {}
 
     def __len__(self) -> int:
         return len(self.words)
 
     def __repr__(self) -> str:
         return f"<Collection: {len(self):,} documents, {len(self.terms):,} features>"
-
-    def features_of(self, words: pd.Index) -> np.ndarray:
-        """The feature that each word counts as, or -1."""
-        return self.terms.get_indexer(wordnet().lemmas(words))
-
-    def find(self, word: str) -> int:
-        """The feature that one word counts as, in any form or letter case."""
-        found = self.features_of(pd.Index(tokenize(word), dtype="str"))
-        if len(found) != 1 or found[0] < 0:
-            hint = suggest(word, self.terms)
-            raise KeyError(f"The `word` {word!r} is not one of the features. {hint}")
-        return int(found[0])
-
-    def count(self, texts: Any) -> sparse.csr_array:
-        """n(f, d) for other texts."""
-        counts = encode_new(texts).count()
-        uses = add_rows(counts.matrix.T.tocsr(), self.features_of(counts.terms), len(self.terms))
-        return uses.T.tocsr().astype(float)
 
     @cached_property
     def contexts(self) -> sparse.csr_array:
@@ -88,28 +77,62 @@ class Collection:
     def concepts(self, senses: str = "best") -> Concepts:
         """One concept for each feature, chosen by the given rule."""
         if senses not in self._concepts:
-            self._concepts[senses] = Concepts(self.terms, self.contexts, senses)
+            self._concepts[senses] = Concepts(self.terms, self.contexts, senses, self.english)
         return self._concepts[senses]
 
     @cached_property
     def space(self) -> Space:
         """The documents as points and as a graph."""
-        return Space(self.counts)
+        return Space.of(self.counts)
+
+    def space_with(self, embeddings: np.ndarray | None) -> Space:
+        """The same, joined to embeddings. The last such space is remembered."""
+        if embeddings is None:
+            return self.space
+        if (key := str(joblib.hash(embeddings))) not in self._joined:
+            self._joined = {key: Space.of(self.counts, embeddings)}
+        return self._joined[key]
 
 
-def prepare(texts: Any, features: int = 10_000, window: int = 5) -> Collection:
-    """The ``Collection`` of some texts. The last two are remembered, by their content."""
+def as_embeddings(embeddings: Any, texts: int) -> np.ndarray | None:
+    """Any vectors, one for each text, as an array."""
+    if embeddings is None:
+        return None
+    if isinstance(embeddings, str):
+        raise TypeError("Expected `embeddings` as vectors: hswlm.embed(texts, name) makes them.")
+    if isinstance(embeddings, pd.Series):  # of vectors
+        embeddings = embeddings.tolist()
+    embeddings = embeddings.toarray() if sparse.issparse(embeddings) else embeddings
+    vectors = check_array(embeddings, dtype=float, input_name="embeddings", ensure_min_samples=0)
+    if len(vectors) != texts:
+        raise ValueError(f"Expected an embedding for each of {texts} texts, got {len(vectors)}.")
+    return vectors
+
+
+def prepare(
+    texts: Any, features: int = 10_000, window: int = 5, english: bool | None = True
+) -> Collection:
+    """The ``Collection`` of some texts. The last two are remembered, by their content.
+
+    If ``english`` is ``None``, the texts decide whether WordNet is used.
+    """
     if isinstance(texts, Collection):
-        if (texts.features, texts.window) == (features, window):
+        if english is None:
+            english = wordnet_helps(texts.words)
+        if (texts.features, texts.window, texts.english) == (features, window, english):
             return texts
         texts = texts.words
     texts = list(texts) if isinstance(texts, Iterator) else texts
     slot = _slot(joblib.hash(texts), features, window)
-    if not slot:
-        slot.append(Collection(texts, features, window))
-    return slot[0]
+    if english not in slot:
+        words = next(iter(slot.values())).words if slot else encode(texts)
+        chosen = wordnet_helps(words) if english is None else english
+        slot[english] = slot[chosen] = slot.get(chosen) or Collection(
+            words, features, window, chosen
+        )
+    return slot[english]
 
 
 @lru_cache(maxsize=2)
-def _slot(*key: object) -> list[Collection]:
-    return []
+def _slot(*key: object) -> dict[bool | None, Collection]:
+    return {}

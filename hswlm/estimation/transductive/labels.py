@@ -18,6 +18,14 @@ def without_markers(labels: Any) -> pd.Series:
     return given.where(~given.isin([-1, "-1", "-1.0"]), None)
 
 
+def labels_for(labels: Any, documents: int) -> pd.Series:
+    """A label or ``None`` for each document, by position."""
+    given = without_markers([None] * documents if labels is None else labels)
+    if len(given) != documents:
+        raise ValueError(f"Expected a label for each of {documents} texts, got {len(given)}.")
+    return given
+
+
 def read_labels(labels: Any, descriptions: Any, documents: int) -> tuple[np.ndarray, np.ndarray]:
     """The sorted topics, and a row for each document: one-hot if labelled, zeros if not."""
     if descriptions is not None and not (
@@ -26,10 +34,7 @@ def read_labels(labels: Any, descriptions: Any, documents: int) -> tuple[np.ndar
         raise TypeError(
             f"Expected descriptions as a dict of topic: text, got {descriptions!r:.60}."
         )
-    given = without_markers([None] * documents if labels is None else labels)
-    if len(given) != documents:
-        raise ValueError(f"Expected a label for each of {documents} texts, got {len(given)}.")
-    given = given.dropna()
+    given = labels_for(labels, documents).dropna()
     topics = list(dict.fromkeys([*given, *(descriptions or {})]))
     if not topics:
         raise ValueError(

@@ -24,7 +24,14 @@ class Concepts:
     contexts : context(c), concepts by features. Each row has unit length.
     """
 
-    def __init__(self, terms: pd.Index, features: sparse.csr_array, rule: str) -> None:
+    def __init__(
+        self, terms: pd.Index, features: sparse.csr_array, rule: str, english: bool = True
+    ) -> None:
+        if not english:
+            self.contexts, self.table = features, pd.DataFrame({"sense": terms, "gloss": ""})
+            columns = ["sense", "synonyms", "gloss", "similarity", "chosen"]
+            self.candidates = pd.DataFrame(columns=columns, index=terms[:0])
+            return
         net = wordnet()
         feature = terms.get_indexer(net.senses["lemma"])
         feature, synset = feature[feature >= 0], net.senses["synset"].to_numpy()[feature >= 0]

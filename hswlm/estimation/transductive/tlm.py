@@ -18,7 +18,7 @@ from ...base.messages import suggest
 from ..classes import accuracy, decide, given_labels
 from ..settings import settings_of
 from . import latent
-from .collection import prepare
+from .collection import Collection, prepare
 from .labels import read_labels
 from .senses import RULES
 
@@ -74,7 +74,9 @@ class TLM(ClassifierMixin, BaseEstimator):
     def fit(self, texts: Any, labels: Any = None) -> Self:
         """Learn from all the texts, and label those whose label is blank, ``None``, NaN or -1."""
         self._check_settings()
-        collection = prepare(texts, self.features, self.window)
+        return self._fit(prepare(texts, self.features, self.window), labels)
+
+    def _fit(self, collection: Collection, labels: Any) -> Self:
         self.classes_, y = read_labels(labels, self.descriptions, len(collection))
         self.collection_, self.settings_ = collection, settings_of(self)
         self.concepts_ = collection.concepts(self.senses)
@@ -96,7 +98,7 @@ class TLM(ClassifierMixin, BaseEstimator):
         known = y.any(axis=1, keepdims=True)
         self.label_distributions_ = np.where(known, y, self._transduce(y, pages))
         self.telling_ = self._linked(n.sum(axis=1) + pages.sum(axis=0) > 0)
-        evidence = y.any(axis=1) | (collection.counts @ self.telling_ > 0)
+        evidence = y.any(axis=1) | self._evidence()
         self.label_distributions_[~evidence] = self.p_t_
         self.transduction_ = decide(self.classes_, self.label_distributions_, evidence)
         return self
@@ -112,7 +114,12 @@ class TLM(ClassifierMixin, BaseEstimator):
 
     def score(self, texts: Any, labels: Any, sample_weight: Any = None) -> float:
         """Accuracy on the texts that have a label."""
-        guesses = self.predict(texts)
+        return self._score(self.predict(texts), labels, sample_weight)
+
+    def _evidence(self) -> np.ndarray:
+        return self.collection_.counts @ self.telling_ > 0
+
+    def _score(self, guesses: np.ndarray, labels: Any, sample_weight: Any) -> float:
         truth = given_labels(labels)
         if not pd.Index(self.classes_).isin([-1, "-1"]).any():
             truth = truth.where(~truth.isin([-1, "-1"]), None)
@@ -152,7 +159,10 @@ class TLM(ClassifierMixin, BaseEstimator):
 
         The topics' columns hold each word's score, and ``evidence`` is their difference.
         """
-        order = np.argsort(-self.predict_proba([text])[0], kind="stable")
+        return self._explain(text, self.predict_proba([text])[0])
+
+    def _explain(self, text: str, probabilities: np.ndarray) -> pd.DataFrame:
+        order = np.argsort(-probabilities, kind="stable")
         counts = self.collection_.count([text])
         scores = self._word_scores(counts)[:, np.resize(order, 2)]
         table = pd.DataFrame(

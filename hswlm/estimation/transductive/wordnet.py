@@ -30,7 +30,7 @@ _ENDINGS = {
 }
 # scikit-learn's list holds some words that can name a topic.
 _TOPICAL = "amount bill bottom cry detail empty fill fire front interest mill system thick thin"
-_STOP_WORDS = ENGLISH_STOP_WORDS - set(_TOPICAL.split())
+STOP_WORDS = ENGLISH_STOP_WORDS - set(_TOPICAL.split())
 
 
 class WordNet:
@@ -44,7 +44,7 @@ class WordNet:
 
     def __init__(self, tables: dict[str, pd.DataFrame]) -> None:
         self.senses, self.synsets = tables["senses"], tables["synsets"]
-        self._lemma = tables["forms"].set_index("form")["lemma"]
+        self.lemma = tables["forms"].set_index("form")["lemma"]
         size, terms = len(self.synsets), tables["terms"]["term"]
         synset, term, count = tables["glosses"].to_numpy().T
         self._glosses = Counts(sparse.coo_array((count, (synset, term)), (size, len(terms))), terms)
@@ -53,7 +53,7 @@ class WordNet:
 
     def lemmas(self, words: pd.Index) -> pd.Series:
         """Each word's lemma: missing for English stop words, numbers and lone letters."""
-        return _lemmas(words, self._lemma)
+        return lemmas(words, self.lemma)
 
     def contexts(self, synsets: np.ndarray, terms: pd.Index) -> sparse.csr_array:
         """Counts of ``terms`` in the synonyms and glosses of synsets, hypernyms and hyponyms."""
@@ -67,7 +67,7 @@ def wordnet() -> WordNet:
     code = [
         Path(f).read_bytes() for f in (__file__, cleaning.__file__, text.__file__, tokens.__file__)
     ]
-    data = sorted(_STOP_WORDS), zlib.crc32(corpus.joinpath("index.adv").read_bytes())
+    data = sorted(STOP_WORDS), zlib.crc32(corpus.joinpath("index.adv").read_bytes())
     key = hashlib.sha256(repr((code, data)).encode()).hexdigest()[:16]
 
     def build() -> dict[str, bytes]:
@@ -111,7 +111,7 @@ def _read(corpus: Any) -> dict[str, pd.DataFrame]:
     )
     lemma = pd.DataFrame(forms, columns=["form", "lemma"]).drop_duplicates("form")
     counts = text.count(table["synonyms"] + " " + table["gloss"])
-    term, terms = pd.factorize(_lemmas(counts.terms, lemma.set_index("form")["lemma"]), sort=True)
+    term, terms = pd.factorize(lemmas(counts.terms, lemma.set_index("form")["lemma"]), sort=True)
     cells = add_rows(counts.matrix.T.tocsr(), term, len(terms)).T.tocoo()
     return {
         "forms": lemma[lemma["form"] != lemma["lemma"]],
@@ -144,7 +144,7 @@ def _forms(lemmas: list[str], exceptions: list[str], endings: str) -> list[tuple
     return sorted(pairs, key=lambda pair: (len(pair[1]), pair))
 
 
-def _lemmas(words: pd.Index, lemma: pd.Series) -> pd.Series:
+def lemmas(words: pd.Index, lemma: pd.Series) -> pd.Series:
     bare = pd.Series(words.str.removesuffix("'s"))
-    dropped = bare.isin(_STOP_WORDS) | bare.str.fullmatch(r"[\d.,]*|[a-z]")
+    dropped = bare.isin(STOP_WORDS) | bare.str.fullmatch(r"[\d.,]*|[a-z]")
     return bare.map(lemma).astype("str").fillna(bare).mask(dropped)

@@ -14,6 +14,12 @@ def check_writable(output: Path | None, kinds: list[str], inputs: list[Any]) -> 
         check_free(output)
 
 
+def check_saving(arguments: Namespace, inputs: list[Any]) -> None:
+    check_writable(arguments.save, [".parquet"], inputs)
+    if arguments.save and arguments.save == arguments.output:
+        raise ValueError("--save writes the model to a file of its own: give it another name.")
+
+
 def reading_of(arguments: Namespace) -> dict[str, Any]:
     names = "cabinets", "dayfirst", "encoding", "missing", "remove", "where"
     columns = {column_key(ours): yours or None for ours, yours in arguments.column}

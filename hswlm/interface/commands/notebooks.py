@@ -16,6 +16,8 @@ from ..course import copy_notebooks
 from ..parameters import Notebook, deal_out
 from ..values import split
 
+_LABELLING = "label_your_own"
+
 
 def run(arguments: Namespace) -> None:
     parameters = dict(arguments.parameter)
@@ -25,7 +27,9 @@ def run(arguments: Namespace) -> None:
     skipped = {}
     if not arguments.notebooks:
         skipped = _unfit(books, {name: value for point in points for name, value in point.items()})
-    elif _tlm(books):
+    elif set(_tlm(books)) - {_LABELLING} or (
+        _tlm(books) and parameters.get("corpus", "reuters") == "reuters"
+    ):
         nltk_data.download()
     names = arguments.notebooks or [b.name for b in books if b.name not in skipped]
     taken = {name for book in books if book.name not in skipped for name in book.types}
@@ -79,6 +83,7 @@ def _unfit(books: list[Notebook], parameters: dict[str, Any]) -> dict[str, str]:
                 for b in books
                 if b.name.startswith(("hswlm_4", "hswlm_5", "hswlm_6"))
             }
+        books = [book for book in books if book.name != _LABELLING]  # it takes any corpus
         if "topic" not in columns:
             return unfit | dict.fromkeys(_tlm(books), "The corpus has no topic; see `columns`.")
     try:
@@ -89,7 +94,7 @@ def _unfit(books: list[Notebook], parameters: dict[str, Any]) -> dict[str, str]:
 
 
 def _tlm(books: list[Notebook]) -> list[str]:
-    return [book.name for book in books if book.name.startswith("tlm_")]
+    return [book.name for book in books if book.name.startswith(("tlm_", _LABELLING))]
 
 
 def _conclude(results: pd.DataFrame, output: str | Path, skipped: dict[str, str]) -> None:

@@ -22,7 +22,7 @@ from ...evaluation.listing import ROOT, chosen, levels_of, with_every_node, with
 from ...evaluation.study import Study
 from ..export import TABLES
 from ..publishing import FOR_PAPERS, write_terms
-from .arguments import check_writable, reading_of
+from .arguments import check_saving, check_writable, reading_of
 
 _ROBUST = ["fdr", "speaker", "phrases", "mask_names", "mask_parties"]
 _SUMMARY_NODES, _SUMMARY_TERMS = 40, 8
@@ -82,10 +82,9 @@ def terms(arguments: Namespace) -> None:
 def _check(arguments: Namespace, kind: str) -> None:
     inputs = [arguments.file, arguments.cabinets, arguments.stop_words]
     check_writable(arguments.output, [*TABLES, ".html", *FOR_PAPERS], [*inputs, arguments.save])
-    if arguments.save:
-        check_writable(arguments.save, [".parquet"], inputs)
-        if arguments.by_period or arguments.save == arguments.output:
-            raise ValueError("--save writes one model to its own file: pick a --period and a name.")
+    check_saving(arguments, inputs)
+    if arguments.save and arguments.by_period:
+        raise ValueError("--save writes one model: pick a --period.")
     if arguments.nodes and kind in ("", ".html"):
         raise ValueError("--nodes picks the nodes of a table or figure: give such an --output.")
 

@@ -1,4 +1,4 @@
-"""Saving a fitted hierarchy as one Parquet file. The format is in ``docs/files.md``."""
+"""Saving a fitted model as one Parquet file. The format is in ``docs/files.md``."""
 
 import json
 import os
@@ -13,43 +13,46 @@ import pyarrow.parquet as pq
 from scipy import sparse
 from sklearn.utils.validation import check_is_fitted
 
-from ...base.files import atomic
-from ...counting.counts import Counts, distinct_rows
-from ...counting.lexicon import Lexicon
-from ...counting.tally import Tally
-from ..settings import settings_of
-from . import rows
-from .families import Families
-from .model import HSWLM
-from .placement import EVIDENCE, REASONS
-from .robust import RobustHSWLM
-from .tree import Tree
+from ..base.files import atomic
+from ..counting.counts import Counts, distinct_rows
+from ..counting.lexicon import Lexicon
+from ..counting.tally import Tally
+from . import arrays
+from .hierarchical import rows
+from .hierarchical.families import Families
+from .hierarchical.model import HSWLM
+from .hierarchical.placement import EVIDENCE, REASONS
+from .hierarchical.robust import RobustHSWLM
+from .hierarchical.tree import Tree
+from .settings import settings_of
 
 VERSION = 2
 _LEXICON = ["phrases", "names", "capitalised"]
 
 
-def save(model: HSWLM | RobustHSWLM, path: str | os.PathLike[str]) -> None:
+def save(model: Any, path: str | os.PathLike[str]) -> None:
     """Write a model, atomically. The only file that it will replace is another saved model.
 
     A custom tokenizer is code, so it is not saved: set it again after loading.
     """
+    kind = next((name for name, kind in arrays.KINDS.items() if isinstance(model, kind)), None)
+    if kind is None and not isinstance(model, HSWLM | RobustHSWLM):
+        raise TypeError(f"Expected one of hswlm's estimators, got a {type(model).__name__}.")
     check_is_fitted(model)
     path = Path(path).expanduser()
-    if path.exists() and path.stat().st_size:
-        try:
-            _header(pq.read_schema(path))
-        except (ValueError, OSError, KeyError) as error:
-            raise FileExistsError(f"{path} is not a saved model, so it is left alone.") from error
-    settings = vars(model.settings_) | {"tokenizer": None}
-    if settings["stop_words"] is not None:
-        settings["stop_words"] = sorted(settings["stop_words"])
+    if path.exists() and path.stat().st_size and not is_saved(path):
+        raise FileExistsError(f"{path} is not a saved model, so it is left alone.")
+    settings = {name: _plain(name, value) for name, value in vars(model.settings_).items()}
     try:
-        arrow, own = _robust_table(model) if isinstance(model, RobustHSWLM) else _paper_table(model)
-    except pa.ArrowException as error:
+        if kind:
+            arrow, own = arrays.to_table(model, kind)
+        else:
+            arrow, own = (_robust_table if isinstance(model, RobustHSWLM) else _paper_table)(model)
+            own["levels"] = model.tree_.levels
+        header = {"version": VERSION, "settings": settings} | own
+        text = json.dumps(header, default=lambda number: number.item()).encode()
+    except (pa.ArrowException, AttributeError) as error:
         raise ValueError(f"A level mixes kinds of label; make them all text. {error}") from error
-    header = {"version": VERSION, "levels": model.tree_.levels, "settings": settings} | own
-    text = json.dumps(header, default=lambda number: number.item()).encode()
     arrow = arrow.replace_schema_metadata({"hswlm": text, "hswlm_crc32": str(zlib.crc32(text))})
     with atomic(path) as draft:
         pq.write_table(arrow, draft, write_page_checksum=True)
@@ -65,9 +68,14 @@ def load(path: str | os.PathLike[str]) -> Any:
                 metadata = arrow.schema.metadata
                 if zlib.crc32(metadata[b"hswlm"]) != int(metadata[b"hswlm_crc32"]):
                     raise ValueError("its header fails the checksum.")
-                robust = header.get("model") == "RobustHSWLM"
-                model = (_robust_model if robust else _paper_model)(arrow, header)
-                del model.settings_.tokenizer
+                if header.get("model") in arrays.KINDS:
+                    if pairs := header["settings"].get("descriptions"):
+                        header["settings"]["descriptions"] = dict(pairs)
+                    model = arrays.from_table(arrow, header)
+                else:
+                    robust = header.get("model") == "RobustHSWLM"
+                    model = (_robust_model if robust else _paper_model)(arrow, header)
+                vars(model.settings_).pop("tokenizer", None)
                 return model
         except (ValueError, OSError, KeyError, TypeError, pa.ArrowException) as error:
             raise ValueError(f"{path} is damaged, or is not a saved model: {error}") from error
@@ -75,6 +83,22 @@ def load(path: str | os.PathLike[str]) -> Any:
         f"{path} has format version {header['version']}, and this hswlm reads up to {VERSION}. "
         "Upgrade hswlm to open it."
     )
+
+
+def is_saved(path: str | os.PathLike[str]) -> bool:
+    """Whether a file is a saved model."""
+    try:
+        return bool(_header(pq.read_schema(Path(path).expanduser())))
+    except (ValueError, OSError, KeyError):
+        return False
+
+
+def _plain(name: str, value: Any) -> Any:
+    """A setting as JSON can hold it."""
+    if value is None or name == "tokenizer":
+        return None
+    change: Any = {"stop_words": sorted, "descriptions": lambda d: list(d.items()), "encoder": str}
+    return change[name](value) if name in change else value
 
 
 def _header(schema: pa.Schema) -> dict:

@@ -1,0 +1,3 @@
+"""Defaults that the command line names before it loads any heavy library."""
+
+ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
