@@ -275,3 +275,33 @@ def test_an_encoder(command, monkeypatch):
     assert "--encoder './nowhere'" in command("label", "a.csv", "--encoder", "./nowhere")[2]
     monkeypatch.setattr(embedding, "_model", None)  # from here on, only the cache can answer
     np.testing.assert_allclose(hswlm.embed(texts[::-1], MINILM)[::-1], vectors, atol=1e-5)
+
+
+def test_yes_and_no_labels_are_saved_too(stories, tmp_path):
+    labels = [topic == "cats" if n < 40 else None for n, topic in enumerate(stories["truth"])]
+    model = hswlm.GraphTLM().fit([*stories["text"], ""], [*labels, None])
+    hswlm.save(model, tmp_path / "m.parquet")
+    assert hswlm.load(tmp_path / "m.parquet").transduction_.tolist() == model.transduction_.tolist()
+
+
+def test_labels_in_another_order_get_a_warning(stories):
+    with pytest.warns(UserWarning) as told:
+        hswlm.GraphTLM().fit(stories["text"], stories["truth"][::-1])
+    assert "matched by position" in str(told[0].message)
+
+
+def test_slips_in_the_spreadsheet_are_named(command):
+    Path("a.csv").write_text("text;label;suggested\ncat;pet;audit\nloan;money;audit\ncat food;;\n")
+    assert "too few others" in command("label", "a.csv")[2]
+    Path("b.csv").write_text("text;label;suggested\ncat;pet;\nloan;money;\ncat food;pte;audit\n")
+    error = command("label", "b.csv", "--suggest", 5)[2]
+    assert "'pte' is a class that was not taught" in error and "No row is left" in error
+    assert Path("b-1.csv").read_text().startswith("text;label;suggested;")
+
+
+def test_the_notebook_takes_a_files_own_labels_and_dates(command, stories):
+    some = stories["truth"].where(stories.index < 30)
+    dates = stories["year"].astype("str") + "-01-01"
+    pd.DataFrame({"text": stories["text"], "Kind": some, "date": dates}).to_csv("a.csv")
+    assert command("run", "label_your_own", "-pcorpus=a.csv", "-plabel=Kind", "-pby=year")[0] == 0
+    assert set(pd.read_csv("runs/results.csv")["year"].dropna()) == {2000, 2001}

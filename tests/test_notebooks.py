@@ -147,7 +147,7 @@ def test_the_notebooks_run_on_a_tiny_corpus(command, toy, levels):
     given = ["corpus=toy.csv", f"levels={levels}", "text_column=Rede", "columns=party=Fraktion"]
     exit_code, out, error = command("run", *(f"-p{parameter}" for parameter in given))
     assert exit_code == 0, error
-    assert out.startswith("7 of 17") and "Skipping" in error
+    assert out.startswith("8 of 18") and "Skipping" in error
 
 
 def test_without_wordnet_the_other_notebooks_are_run(command, monkeypatch):

@@ -47,10 +47,11 @@ def to_table(model: Any, kind: str) -> tuple[pa.Table, dict[str, Any]]:
         arrays["calibration"] = c.sharpness, c.half, c.power, c.change
         arrays |= {"log_words": c.drift.log_words, "shift": c.drift.shift} if c.drift else {}
     else:
+        number = {label: n for n, label in enumerate(model.classes_.tolist())}
         terms, lemma = model.collection_.terms, model.collection_.lemma
         arrays |= {
             "terms": terms,
-            "guessed": pd.Index(model.classes_).get_indexer(model.transduction_),
+            "guessed": [number.get(label, -1) for label in model.transduction_.tolist()],
         }
         if lemma is not None:
             lemma = lemma[lemma.isin(terms) | lemma.index.isin(terms)]

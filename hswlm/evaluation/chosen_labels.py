@@ -40,7 +40,8 @@ def with_few_labels(
     for draw in progress(range(seed, seed + draws), "Draws"):
         kept = np.random.default_rng(draw).permutation(len(texts))[: round(0.9 * len(texts))]
         own, truth = prepare(texts.iloc[kept], english=None), topics[kept]
-        drawn = np.where(np.arange(len(kept)) < n, truth, None)
+        drawn = truth.copy()
+        drawn[n:] = None
         for vectors in [None] if embeddings is None else [None, np.asarray(embeddings)[kept]]:
             for how, labels in ("random", drawn), ("chosen", ask(own, truth, n, vectors)):
                 for method, found in _methods(own, truth, labels, vectors, draw):
@@ -79,6 +80,8 @@ def _methods(
     logistic.fit(points[~rest], y[~rest].argmax(axis=1))
     yield "Embeddings, logistic regression", scored(classes[logistic.predict(points)])
     empty = np.zeros(0)
-    graph = Space(*[empty] * 4, normalize(points - points.mean(axis=0)), np.arange(len(y))).graph
+    graph = Space(
+        empty, empty, empty, empty, normalize(points - points.mean(axis=0)), np.arange(len(y))
+    ).graph
     reach = propagation(graph, y, ~rest[:, None]) + np.log(y.sum(axis=0))
     yield "Embeddings, label propagation", scored(classes[reach.argmax(axis=1)])

@@ -36,7 +36,9 @@ def write_table(
     _write(table.reset_index(named) if named else table, Path(path), 0, overwrite)
 
 
-def write_beside(theirs: pd.DataFrame, ours: pd.DataFrame, path: Path) -> None:
+def write_beside(
+    theirs: pd.DataFrame, ours: pd.DataFrame, path: Path, semicolons: bool = False
+) -> None:
     """Write a user's columns as they came, and then ours."""
     names = list(theirs.columns)
     for name in ours:  # an earlier run's column may hold corrections
@@ -45,10 +47,16 @@ def write_beside(theirs: pd.DataFrame, ours: pd.DataFrame, path: Path) -> None:
             free = f"earlier_{free}"
         names = [free if old == name else old for old in names]
     both = [theirs.set_axis(names, axis=1), ours.reindex(theirs.index)]
-    _write(pd.concat(both, axis=1).reset_index(drop=True), path, len(names), False)
+    _write(
+        pd.concat(both, axis=1).reset_index(drop=True),
+        path,
+        len(names),
+        False,
+        ";" if semicolons else ",",
+    )
 
 
-def _write(table: pd.DataFrame, path: Path, given: int, overwrite: bool) -> None:
+def _write(table: pd.DataFrame, path: Path, given: int, overwrite: bool, comma: str = ",") -> None:
     """The first ``given`` columns are the user's."""
     check_output(path, [*TABLES, *WRITERS], [])
     kind = path.suffix.lower()
@@ -61,7 +69,7 @@ def _write(table: pd.DataFrame, path: Path, given: int, overwrite: bool) -> None
             _write_spreadsheet(_each_column(table, lambda c: _each(c, _for_excel)), draft)
         else:
             text = _defused(table, given).to_csv(
-                sep="\t" if kind == ".tsv" else ",", index=False, lineterminator="\r\n"
+                sep="\t" if kind == ".tsv" else comma, index=False, lineterminator="\r\n"
             )
             # Excel needs the byte-order mark to read accents.
             draft.write_text(text, "ascii" if text.isascii() else "utf-8-sig", newline="")

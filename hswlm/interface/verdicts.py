@@ -11,7 +11,7 @@ def accuracy_sentence(accuracy: pd.Series, remedy: str) -> str:
     if audited:
         return (
             f"Accuracy on {audited:.0f} random text{'s' * int(audited > 1)}: {figures}."
-            + doubt * bool(low <= commonest)
+            + doubt * bool(low <= commonest and audited >= 10)
         )
     return f"Accuracy is roughly {figures}. To measure it, and to correct the shares, use {remedy}."
 

@@ -17,7 +17,7 @@ from ...counting.text import encode_new
 from ..classes import decide
 from .auditing import accuracy_of, shares_of
 from .collection import as_embeddings, prepare
-from .labels import read_labels
+from .labels import check_order, read_labels
 from .latent import TINY
 from .refinement import correction, discriminant, propagation, spread, unit, word_model
 from .tlm import TLM
@@ -74,6 +74,7 @@ class GraphTLM(TLM):
         if the labels do not show it to be better than always guessing the commonest topic.
         """
         self._check_settings()
+        check_order(texts, labels)
         texts = list(texts) if isinstance(texts, Iterator) else texts
         collection = prepare(texts, self.features, self.window, english=None)
         read_labels(labels, self.descriptions, len(collection))  # refused before any embedding

@@ -1,5 +1,6 @@
 """From a user's labels and descriptions to a matrix of documents by topics."""
 
+import warnings
 from collections.abc import Mapping
 from typing import Any
 
@@ -24,6 +25,18 @@ def labels_for(labels: Any, documents: int) -> pd.Series:
     if len(given) != documents:
         raise ValueError(f"Expected a label for each of {documents} texts, got {len(given)}.")
     return given
+
+
+def check_order(texts: Any, labels: Any) -> None:
+    """Labels are matched by position, as in scikit-learn. Say so if their index would not agree."""
+    if isinstance(texts, pd.Series) and isinstance(labels, pd.Series):
+        own, theirs = texts.index, labels.index
+        if not own.equals(theirs) and len(own) == len(theirs) and own.isin(theirs).all():
+            warnings.warn(
+                "The texts and the labels have the same index in another order, and are matched by "
+                "position. To match them by index, pass labels.loc[texts.index].",
+                stacklevel=3,
+            )
 
 
 def read_labels(labels: Any, descriptions: Any, documents: int) -> tuple[np.ndarray, np.ndarray]:

@@ -12,7 +12,7 @@ import pandas as pd
 
 import hswlm
 
-from ...base.messages import counted, one_line
+from ...base.messages import counted, one_line, suggest
 from ...base.outputs import writing
 from ...corpus.options import column_key
 from ...corpus.reading import read_rows
@@ -41,6 +41,11 @@ def label(arguments: Namespace) -> None:
     texts, ours = table["text"], pd.DataFrame(index=table.index)
     vectors = hswlm.embed(texts, arguments.encoder) if arguments.encoder else None
 
+    if not (asking or pages) and labels.nunique() < 2 <= given.nunique():
+        raise ValueError(
+            "An audit's labels only measure, and too few others are there to learn from. Get rows "
+            "to teach with --suggest 10."
+        )
     if not asking or pages or labels.nunique() > 1:
         model = hswlm.GraphTLM(pages, encoder=arguments.encoder).fit(texts, labels, vectors)
         guesses = model.transduction_, model.label_distributions_
@@ -48,17 +53,26 @@ def label(arguments: Namespace) -> None:
         if arguments.save:
             with writing(arguments.save) as draft:
                 hswlm.save(model, draft)
-        _tell(model, given.where(audited, None), audited, table, arguments.by, bool(output))
+            warnings.warn(f"Saved the model as {arguments.save}.", stacklevel=1)
+        _tell(
+            model,
+            given.where(audited, None),
+            audited,
+            table,
+            arguments.by,
+            bool(output or arguments.by),
+        )
     elif arguments.save:
         raise ValueError("There is no model to --save until two classes have a label.")
     if not output:
-        print_predictions(table, ours)
+        if not arguments.by:
+            print_predictions(table, ours)
         return
 
     ours, marks = ours.reindex(table.index), pd.Series(None, table.index, object)
-    if arguments.audit:
+    if (more := (arguments.audit or 0) - int((audited & given.isna()).sum())) > 0:
         blank = np.flatnonzero(audited | table["text"].isna())
-        audited[hswlm.audit_texts(texts, given, arguments.audit, skip=blank)] = True
+        audited[hswlm.audit_texts(texts, given, more, skip=blank)] = True
     marks[audited] = AUDIT
     if arguments.suggest:
         skip = np.flatnonzero(audited)
@@ -71,7 +85,11 @@ def label(arguments: Namespace) -> None:
             ours.insert(0, column, None)
     # Our own columns of the last round would otherwise pile up.
     stale = [name for name in cells if MARKS in ours and _is_ours(name, cells[name], column)]
-    write_beside(cells.drop(columns=stale), ours, output)
+    write_beside(
+        cells.drop(columns=stale), ours, output, asking and _has_semicolons(arguments.file)
+    )
+    if asking and not waiting.any():
+        warnings.warn("No row is left to label.", stacklevel=1)
     print(f"Wrote {one_line(output)}. {_advice(marks[waiting], column, output)}".strip())
 
 
@@ -125,7 +143,11 @@ def _tell(
     if missing := audited.sum() - audit.count():
         note = "The audit still lacks labels for {n} rows. Leaving out the hard ones would bias it."
         warnings.warn(counted(note, missing), stacklevel=1)
+    for name in audit[~audit.isin(model.classes_)].dropna().unique():
+        hint = suggest(name, model.classes_)
+        warnings.warn(f"The audit's {name!r} is a class that was not taught. {hint}", stacklevel=1)
     sentence = accuracy_sentence(model.accuracy(audit), "--audit 50")
+    sentence = "Every row has a label." if model.labelled_.all() else sentence
     if not in_full:
         warnings.warn(sentence + " Give an --output to see the shares.", stacklevel=1)
         return
@@ -144,6 +166,15 @@ def _is_ours(name: Any, cells: pd.Series, column: str) -> bool:
     if column_key(name) == MARKS:
         return cells.astype("str").fillna("").str.strip().str.lower().isin(["", NEXT, AUDIT]).all()
     return name in (f"predicted_{column}", f"predicted_{column}_probability")
+
+
+def _has_semicolons(file: str) -> bool:
+    """Whether a CSV file is from a spreadsheet that would not open one with commas."""
+    if not (path := Path(file).expanduser()).is_file() or path.suffix.lower() != ".csv":
+        return False
+    with path.open("rb") as start:
+        header = start.readline(10_000)
+    return header.count(b";") > header.count(b",")
 
 
 def _next_to(file: Path) -> Path:
