@@ -159,7 +159,7 @@ def test_without_wordnet_the_other_notebooks_are_run(command, monkeypatch):
     monkeypatch.setattr(sweeps, "run", lambda names, *_, **__: started.extend(names) or done)
     exit_code, _, error = command("run")
     assert exit_code == 0 and "Could not download" in error and "tlm_5_conclusion" in error
-    assert started == [name for name in NAMES if not name.startswith("tlm_")]
+    assert started == [name for name in NAMES if not name.startswith(("tlm_", "label_"))]
 
 
 # What the prose says of the default corpus and of the stored results.
