@@ -14,12 +14,12 @@ from matplotlib.lines import Line2D
 from matplotlib.markers import CARETLEFT
 from matplotlib.textpath import text_to_path
 
+from ..base.defaults import COLUMN
 from ..base.messages import one_line
 from ..evaluation.listing import Listed, each_node, listing
 from .fonts import fonts_for, told_already
 from .style import PAPER, plain
 
-COLUMN = 3.35  # inches: 85 mm
 _TALLEST = 150
 _SIZE, _LINE, _TICKS, _KEY, _FOOT, _PLOT = 7, 0.125, 0.24, 0.34, 0.14, 1.2
 _SURE: dict[str, Any] = {"color": "#0173b2", "marker": "o", "ms": 3.6, "ls": "none"}

@@ -11,7 +11,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, NoReturn
 
-from ..base.defaults import ENCODER
+from ..base.defaults import COLUMN, ENCODER
 from ..base.messages import one_line
 
 _FLAGS = {
@@ -143,7 +143,10 @@ def _parser() -> argparse.ArgumentParser:
         "--nodes", nargs="+", metavar="NAME", help="write only these nodes, or these levels"
     )
     terms.add_argument(
-        "--width", type=float, default=3.35, help="a figure's, in inches (default: 3.35, a column)"
+        "--width",
+        type=float,
+        default=COLUMN,
+        help=f"a figure's, in inches (default: {COLUMN}, a column)",
     )
 
     classify = command(

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..base.defaults import COLUMN
 from ..base.messages import one_line, progress
 from ..base.outputs import check_output, writing
 from ..estimation.hierarchical.fitted import Hierarchy
@@ -26,7 +27,7 @@ def write_terms(
     n: int | None = None,
     nodes: Sequence[str] | None = None,
     *,
-    width: float = 3.35,
+    width: float = COLUMN,
     overwrite: bool = False,
 ) -> None:
     """Write a model's top terms, or a table of them, with the level of each row.
@@ -65,9 +66,8 @@ def write_figures(figures: Iterable[Any], path: Path, overwrite: bool = False) -
     ):
         for figure in progress(figures, "Pages"):
             if any(text.get_fontfamily()[1:] for text in figure.findobj(plt.Text)):
-                plt.rcParams["pdf.fonttype"] = (
-                    3  # only TrueType makes valid type 42, and CJK is not
-                )
+                # Only TrueType makes valid type 42, and another script's font may not be that.
+                plt.rcParams["pdf.fonttype"] = 3
             with told_already():
                 pdf.savefig(figure) if path.suffix.lower() == ".pdf" else figure.savefig(draft)
             plt.close(figure)

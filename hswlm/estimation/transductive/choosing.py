@@ -45,7 +45,7 @@ def suggest_texts(
         doubt = _FLOOR + 1 - votes.max(axis=1)
     similarity = points[candidates] @ points[targets].T
     picks = herd(similarity, near.max(axis=1, initial=0), copies[targets] * doubt, n)
-    return np.unique(space.node, return_index=True)[1][candidates[picks]]
+    return space.first[candidates[picks]]
 
 
 def herd(similarity: ndarray, covered: ndarray, weight: ndarray, n: int) -> list[int]:

@@ -59,6 +59,10 @@ class Collection(Vocabulary):
         return f"<Collection: {len(self):,} documents, {len(self.terms):,} features>"
 
     @cached_property
+    def suits_wordnet(self) -> bool:
+        return wordnet_helps(self.words)
+
+    @cached_property
     def contexts(self) -> sparse.csr_array:
         """context(f): the features in a window around each use of f, itself included.
 
@@ -118,7 +122,7 @@ def prepare(
     """
     if isinstance(texts, Collection):
         if english is None:
-            english = wordnet_helps(texts.words)
+            english = texts.suits_wordnet
         if (texts.features, texts.window, texts.english) == (features, window, english):
             return texts
         texts = texts.words

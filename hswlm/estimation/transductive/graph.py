@@ -74,6 +74,11 @@ class Space:
         return self.distinct[self.node]
 
     @cached_property
+    def first(self) -> ndarray:
+        """Each distinct point's first document."""
+        return np.unique(self.node, return_index=True)[1]
+
+    @cached_property
     def graph(self) -> Product:
         """Documents by documents, to multiply by: the mean over neighbours, weighted by cosine."""
         copies = np.bincount(self.node)
@@ -84,9 +89,8 @@ class Space:
     @cached_property
     def smoothed(self) -> ndarray:
         """The distinct points, each drawn towards its neighbours, so that clusters stand out."""
-        first = np.unique(self.node, return_index=True)[1]
         return normalize(
-            spread(self.graph.left[first].astype("f"), self.distinct.astype("f"), 0.8, 6)
+            spread(self.graph.left[self.first].astype("f"), self.distinct.astype("f"), 0.8, 6)
         )
 
     @cached_property

@@ -77,8 +77,8 @@ class GraphTLM(TLM):
         check_order(texts, labels)
         texts = list(texts) if isinstance(texts, Iterator) else texts
         collection = prepare(texts, self.features, self.window, english=None)
-        read_labels(labels, self.descriptions, len(collection))  # refused before any embedding
         if embeddings is None and self.encoder is not None:
+            read_labels(labels, self.descriptions, len(collection))  # refused before any embedding
             embeddings = embed(texts, self.encoder)
         self.space_ = collection.space_with(as_embeddings(embeddings, len(collection)))
         self._fit(collection, labels)

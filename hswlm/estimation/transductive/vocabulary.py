@@ -12,13 +12,11 @@ from ...counting.counts import add_rows
 from ...counting.sequences import Sequences
 from ...counting.text import encode_new
 from ...counting.tokens import tokenize
-from .wordnet import STOP_WORDS, lemmas, wordnet
+from .wordnet import NO_WORD, STOP_WORDS, lemmas, wordnet
 
 _STOP_SHARE, _KNOWN_SHARE = 0.25, 0.75  # of the running words, past which a collection is English
-_GLUE, _EVEN = (
-    0.5,
-    0.75,
-)  # another language's stop words lie in this share, and are spread so evenly
+# Another language's stop words lie in this share of the text, and are spread so evenly.
+_GLUE, _EVEN = 0.5, 0.75
 _HEAD = 0.12  # if the ten commonest words make up less, the stop words are gone already
 _FEW_WORDS = 5000  # in less text than this, the commonest words may be its subject
 
@@ -63,7 +61,7 @@ def content_words(words: Sequences, counts: sparse.csr_array) -> pd.Series:
     dropped = words.terms.isin(STOP_WORDS)
     if _share(words, dropped) <= _STOP_SHARE:
         dropped = np.isin(np.arange(len(dropped)), _function_words(words, counts))
-    return pd.Series(words.terms).mask(dropped | words.terms.str.fullmatch(r"[\d.,]*|[a-z]"))
+    return pd.Series(words.terms).mask(dropped | words.terms.str.fullmatch(NO_WORD))
 
 
 def _function_words(words: Sequences, counts: sparse.csr_array) -> np.ndarray:

@@ -31,6 +31,7 @@ _ENDINGS = {
 # scikit-learn's list holds some words that can name a topic.
 _TOPICAL = "amount bill bottom cry detail empty fill fire front interest mill system thick thin"
 STOP_WORDS = ENGLISH_STOP_WORDS - set(_TOPICAL.split())
+NO_WORD = r"[\d.,]*|[a-z]"  # a number, or a lone letter
 
 
 class WordNet:
@@ -146,5 +147,5 @@ def _forms(lemmas: list[str], exceptions: list[str], endings: str) -> list[tuple
 
 def lemmas(words: pd.Index, lemma: pd.Series) -> pd.Series:
     bare = pd.Series(words.str.removesuffix("'s"))
-    dropped = bare.isin(STOP_WORDS) | bare.str.fullmatch(r"[\d.,]*|[a-z]")
+    dropped = bare.isin(STOP_WORDS) | bare.str.fullmatch(NO_WORD)
     return bare.map(lemma).astype("str").fillna(bare).mask(dropped)

@@ -4,7 +4,9 @@ from argparse import Namespace
 from pathlib import Path
 from typing import Any
 
-from ...base.outputs import check_free, check_output
+import hswlm
+
+from ...base.outputs import check_free, check_output, writing
 from ...corpus.options import column_key
 
 
@@ -18,6 +20,12 @@ def check_saving(arguments: Namespace, inputs: list[Any]) -> None:
     check_writable(arguments.save, [".parquet"], inputs)
     if arguments.save and arguments.save == arguments.output:
         raise ValueError("--save writes the model to a file of its own: give it another name.")
+
+
+def save_if_asked(model: Any, arguments: Namespace) -> None:
+    if arguments.save:
+        with writing(arguments.save) as draft:
+            hswlm.save(model, draft)
 
 
 def reading_of(arguments: Namespace) -> dict[str, Any]:

@@ -9,7 +9,6 @@ import pandas as pd
 import hswlm
 
 from ...base.messages import counted, one_line
-from ...base.outputs import writing
 from ...corpus.levels import possible_levels
 from ...corpus.options import column_key
 from ...corpus.reading import read_rows
@@ -17,7 +16,7 @@ from ...counting.counts import require_columns
 from ...counting.text import encode_new
 from ...estimation.storage import is_saved
 from ..export import TABLES, write_beside
-from .arguments import check_saving, check_writable, reading_of
+from .arguments import check_saving, check_writable, reading_of, save_if_asked
 
 
 def classify(arguments: Namespace) -> None:
@@ -36,9 +35,7 @@ def classify(arguments: Namespace) -> None:
     else:
         known, level, levels, controls = training_set(arguments)
         classifier = hswlm.HSWLMClassifier(level).fit(known["text"], known[levels], known[controls])
-    if arguments.save:
-        with writing(arguments.save) as draft:
-            hswlm.save(classifier, draft)
+    save_if_asked(classifier, arguments)
     text = how["columns"].get("text")
     how.update(cabinets=None, where=None, columns={"date": None}, text_column=text)
     try:

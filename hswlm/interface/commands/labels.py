@@ -13,7 +13,6 @@ import pandas as pd
 import hswlm
 
 from ...base.messages import counted, one_line, suggest
-from ...base.outputs import writing
 from ...corpus.options import column_key
 from ...corpus.reading import read_rows
 from ...corpus.tidy import PLACEHOLDERS
@@ -21,7 +20,7 @@ from ...counting.counts import require_columns
 from ...estimation.transductive.labels import without_markers
 from ..export import TABLES, write_beside
 from ..verdicts import accuracy_sentence, share_table
-from .arguments import check_saving, check_writable, reading_of
+from .arguments import check_saving, check_writable, reading_of, save_if_asked
 from .corpora import predictions, print_predictions
 
 MARKS, NEXT, AUDIT = "suggested", "next", "audit"
@@ -50,9 +49,8 @@ def label(arguments: Namespace) -> None:
         model = hswlm.GraphTLM(pages, encoder=arguments.encoder).fit(texts, labels, vectors)
         guesses = model.transduction_, model.label_distributions_
         ours = predictions(table, *guesses, column)
+        save_if_asked(model, arguments)
         if arguments.save:
-            with writing(arguments.save) as draft:
-                hswlm.save(model, draft)
             warnings.warn(f"Saved the model as {arguments.save}.", stacklevel=1)
         _tell(
             model,

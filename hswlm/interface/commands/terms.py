@@ -14,7 +14,6 @@ import hswlm
 from ...base.cluster import connect
 from ...base.frames import in_time_order
 from ...base.messages import counted, one_line
-from ...base.outputs import writing
 from ...corpus.decoding import read_text
 from ...estimation.hierarchical.tree import MAX_DEPTH, speaker_level
 from ...evaluation.coverage import ministers
@@ -22,7 +21,7 @@ from ...evaluation.listing import ROOT, chosen, levels_of, with_every_node, with
 from ...evaluation.study import Study
 from ..export import TABLES
 from ..publishing import FOR_PAPERS, write_terms
-from .arguments import check_saving, check_writable, reading_of
+from .arguments import check_saving, check_writable, reading_of, save_if_asked
 
 _ROBUST = ["fdr", "speaker", "phrases", "mask_names", "mask_parties"]
 _SUMMARY_NODES, _SUMMARY_TERMS = 40, 8
@@ -61,9 +60,7 @@ def terms(arguments: Namespace) -> None:
         table = with_every_node(table, model) if kind in FOR_PAPERS else table
         deep = model.tree_.levels[arguments.depth or (study.depth if study else MAX_DEPTH) :]
         words[period] = table[table[deep].isna().all(axis=1)].drop(columns=deep)
-    if arguments.save:
-        with writing(arguments.save) as draft:
-            hswlm.save(model, draft)
+    save_if_asked(model, arguments)
     if study and kind == ".html":
         from ..view.answers import Answers
         from ..view.report import write_page
