@@ -22,7 +22,7 @@ SPLITS, SPLITS_AT_SMALLEST = 10, 30  # seeds from 0; the defaults were tuned on 
 
 
 def selections(name: str, documents: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
-    """Other problems cut from a collection. No default was tuned on them."""
+    """Other problems cut from a collection. docs/tlm.md says which helped to tune."""
     topic = documents["topic"]
     if name == "Reuters":
         yield (
