@@ -21,7 +21,7 @@ lint: $(READY)
 	$(BIN)/mypy
 
 book: $(READY)
-	$(BIN)/sphinx-build -q -W -c docs notebooks build/book
+	$(BIN)/sphinx-build -q -W -c docs . build/book
 
 student: $(READY)
 	$(BIN)/hswlm copy build/student --student
@@ -30,7 +30,7 @@ student: $(READY)
 refresh: $(READY)
 	HSWLM_QUIET=1 $(BIN)/jupyter nbconvert --to notebook --inplace --execute \
 		--ExecutePreprocessor.record_timing=False --ExecutePreprocessor.store_widget_state=False \
-		--ExecutePreprocessor.coalesce_streams=True notebooks/*.ipynb
+		--CoalesceStreamsPreprocessor.enabled=True notebooks/*.ipynb
 
 results: $(READY)
 	$(BIN)/python data/regenerate.py --dutch "$(DUTCH)" --german "$(GERMAN)"

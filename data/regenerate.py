@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 import hswlm
-from hswlm.interface.sweeps import read_sweep, run, sweep
+from hswlm.runs.sweeps import read_sweep, run, sweep
 
 HERE = Path(__file__).parent
 NOTEBOOKS = [
@@ -17,8 +17,13 @@ NOTEBOOKS = [
     "hswlm_5_conclusions",
     "hswlm_6_beyond",
 ]
+# The paper's example, "chairman", "agree", "Bible" and "charity", in each language.
+EXAMPLE = {
+    "dutch": ["voorzitter", "akkoord", "bijbel", "liefdadigheid"],
+    "german": ["präsident", "einverstanden", "bibel", "nächstenliebe"],
+}
 # Percentages may be off by one item of the smallest cell; anything else by 0.01 and 0.1%.
-PERCENT = ["cells", "summary", "held out", "calibration", "ablation", "t-tests", "new speakers"]
+PERCENT = ["cells", "summary", "held out", "calibration", "ablation", "gains", "new speakers"]
 PERCENT_TOLERANCE, TOLERANCE = 0.75, 0.01
 
 
@@ -27,7 +32,7 @@ def differences(new: pd.DataFrame, stored: pd.DataFrame) -> pd.DataFrame:
     keys = [column for column in stored if column != "value"]
     new, stored = (table.astype(dict.fromkeys(keys, "str")) for table in (new, stored))
     both = stored.merge(new, "outer", keys, suffixes=("_stored", ""), indicator=True)
-    in_percent = both["result"].isin(PERCENT) & (both["measure"] != "p")
+    in_percent = both["result"].isin(PERCENT)
     allowed = (TOLERANCE + both["value"].abs() / 1000).mask(in_percent, PERCENT_TOLERANCE)
     off = (both["value"] - both["value_stored"]).abs() > allowed
     off |= both["value"].isna() != both["value_stored"].isna()
@@ -37,7 +42,7 @@ def differences(new: pd.DataFrame, stored: pd.DataFrame) -> pd.DataFrame:
 def keep(results: pd.DataFrame, path: Path, check: bool) -> None:
     if results["error"].notna().any():
         raise SystemExit(f"{path.name} is unchanged, because a notebook failed.")
-    table = results.drop(columns=["corpus", "error", "notebook"], errors="ignore")
+    table = results.drop(columns=["corpus", "example", "error", "notebook"], errors="ignore")
     table = table.mask(table == "").round({"value": 6})
     if not check:
         hswlm.write_table(table, path, overwrite=True)
@@ -63,7 +68,8 @@ if __name__ == "__main__":
     parser.add_argument("--german", help="the path of the German corpus")
     parser.add_argument("--conventions", help="the path of the convention speeches")
     parser.add_argument("--figure", action="store_true", help="draw the README's figure")
-    parser.add_argument("--sweeps", action="store_true", help="the example sweeps")
+    parser.add_argument("--fdr", help="the path of the Dutch corpus, for the sweep of fdr")
+    parser.add_argument("--share", action="store_true", help="the sweep of the labelled share")
     parser.add_argument("--check", action="store_true", help="compare, and write nothing")
     arguments = parser.parse_args()
     if arguments.conventions:
@@ -72,11 +78,14 @@ if __name__ == "__main__":
         figure = hswlm.plot_terms(pd.read_csv(HERE / "conventions.csv"), width=7)
         figure.savefig(HERE.parent / "docs/terms.png", dpi=220)
     with tempfile.TemporaryDirectory() as scratch:
-        for name in "dutch", "german":
+        for name in EXAMPLE:
             if corpus := getattr(arguments, name):
-                results = run(NOTEBOOKS, {"corpus": corpus}, scratch)
+                results = run(NOTEBOOKS, {"corpus": corpus, "example": EXAMPLE[name]}, scratch)
                 keep(results, HERE / "parliaments" / f"{name}.csv", arguments.check)
-        for plan in sorted(HERE.glob("sweeps/*.yaml")) if arguments.sweeps else []:
-            keep(
-                sweep(**read_sweep(plan), output=scratch), plan.with_suffix(".csv"), arguments.check
-            )
+        for name, corpus in ("fdr", arguments.fdr), ("share", arguments.share and "reuters"):
+            if corpus:
+                plan = read_sweep(HERE / "sweeps" / f"{name}.yaml")
+                results = sweep(plan["notebook"], plan["grid"] | {"corpus": corpus}, scratch)
+                wanted = results["result"].isin(["new speakers", "F1"]) | results["error"].notna()
+                results = results[wanted].dropna(axis=1, how="all").assign(error=results["error"])
+                keep(results, HERE / "sweeps" / f"{name}.csv", arguments.check)

@@ -1,7 +1,5 @@
 """Significant words of a hierarchy, and text classification from a few labels.
 
-The folders are the pipeline, and each imports only from those before it:
-base, corpus, counting, estimation, evaluation, figures, interface.
 The public names are listed in ``__init__.pyi`` and load on first use.
 """
 

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import hswlm
-from hswlm.interface.cli import main
+from hswlm.cli.main import main
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 

@@ -14,8 +14,8 @@ from sklearn.model_selection import GridSearchCV, cross_val_predict, cross_val_s
 from sklearn.svm import LinearSVC
 
 from hswlm import HSWLMClassifier
-from hswlm.estimation.hierarchical.ridge import ridge
-from hswlm.estimation.hierarchical.weighting import lead
+from hswlm.classifier.ridge import ridge
+from hswlm.classifier.weighting import lead
 
 LEVELS = ["status", "party", "member"]
 

@@ -16,8 +16,8 @@ from hypothesis import strategies as st
 
 import hswlm
 from hswlm.corpus import nltk_data
-from hswlm.evaluation.words import outline
-from hswlm.figures.hierarchy import plot_tree
+from hswlm.experiments.outlines import outline
+from hswlm.plots.branches import plot_tree
 
 AWKWARD = ["=1+1", "<script>alert(1)</script>", "$x_1$ $\\broken{$", "{=2+2}"]
 
@@ -29,9 +29,7 @@ def corpus(toy, tmp_path):
 
 
 def test_help_loads_no_heavy_library():
-    code = (
-        "import sys, hswlm.interface.cli; print({'pandas', 'numpy', 'sklearn'} & set(sys.modules))"
-    )
+    code = "import sys, hswlm.cli.main; print({'pandas', 'numpy', 'sklearn'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
 
 

@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import hswlm
-from hswlm.counting import text
-from hswlm.counting.pairs import common_pairs, count_pairs
+from hswlm.counts import tokenizing
+from hswlm.counts.pairs import common_pairs, count_pairs
 
 
 def rows(counts):
@@ -56,7 +56,7 @@ BITS = [
 @settings(max_examples=400)
 @given(st.lists(st.text() | st.lists(st.sampled_from(BITS)).map("".join), min_size=1, max_size=8))
 def test_fast_counting_equals_tokenising_each_text(texts):
-    assert rows(text.encode_new(texts).count()) == [Counter(hswlm.tokenize(t)) for t in texts]
+    assert rows(tokenizing.encode_new(texts).count()) == [Counter(hswlm.tokenize(t)) for t in texts]
 
 
 @pytest.mark.parametrize(
@@ -78,7 +78,7 @@ def test_the_editors_are_not_in_the_state_of_the_union():
 
 def test_batches_do_not_change_counts(parliament, monkeypatch):
     whole = hswlm.count(parliament["text"], parliament[["party"]])
-    monkeypatch.setattr(text, "_BATCH_SIZE", 50_000)
+    monkeypatch.setattr(tokenizing, "_BATCH_SIZE", 50_000)
     assert rows(hswlm.count(parliament["text"], parliament[["party"]])) == rows(whole)
 
 
@@ -133,3 +133,11 @@ def test_sentences_hold_the_whole_word():
     found = hswlm.sentences(table, "Tax")
     assert found["sentence"].tolist() == ["Mr. Smith likes TAX.", "No tax!"]
     assert hswlm.sentences(table, "absent").empty
+
+
+def test_adding_counts_changes_neither():
+    rows = pd.DataFrame({"party": ["B", "A"]})
+    a, b = hswlm.count(["x y", "y"], rows), hswlm.count(["z", "x x"], rows)
+    before = [(c.matrix.toarray().tolist(), list(c.terms)) for c in (a, b)]
+    assert (a + b).matrix.toarray().tolist() == [[2, 1, 0], [1, 1, 1]]
+    assert [(c.matrix.toarray().tolist(), list(c.terms)) for c in (a, b)] == before

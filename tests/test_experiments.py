@@ -1,16 +1,14 @@
 import runpy
 
-import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
-from hswlm.base.files import DATA
-from hswlm.counting.counts import Counts
-from hswlm.evaluation import classification, invariance, scores
-from hswlm.evaluation.members import Members, read_members
-
-METHODS = classification.methods(0.07)
-SVM = {"SVM": METHODS["SVM"]}
+import hswlm
+from hswlm import experiments, plots
+from hswlm.experiments import invariance, read_members
+from hswlm.plumbing.files import DATA
 
 
 @pytest.fixture(scope="module")
@@ -32,56 +30,33 @@ def test_the_protocol_picks_its_items():
     assert read_members(table).rows["member"].tolist() == ["A0", "A1", "A2", "A3"]
 
 
-def test_changing_test_labels_changes_no_prediction(members):
-    rows = members.rows.copy()
-    later = rows["period"] != "period 1"
-    rows.loc[later, ["status", "party"]] = rows.loc[later, ["status", "party"]].values[::-1]
-    changed = Members(members.texts, Counts(members.counts.matrix, members.counts.terms, rows))
-    split = np.flatnonzero(~later), np.flatnonzero(later)
-    for method in METHODS.values():
-        assert (method(members, *split, "party", []) == method(changed, *split, "party", [])).all()
-
-
-def test_no_speaker_is_on_both_sides_of_a_fold(members):
-    table = classification.within_periods(members, SVM)
-    assert table["new"].all()
-    assert (table["train"] == "All").sum() == 2 * len(members.rows)
-
-
-def test_a_new_party_is_not_scored_and_one_period_is_named(parliament):
-    without = parliament.query("not (period == 'period 1' and party == 'Hazel')")
-    table = classification.across_periods(read_members(without), SVM).query("train == 'period 1'")
-    assert "Hazel" not in set(table["truth"]) and (table["task"] == "status").sum() == 108
-    single = read_members(parliament.query("period == 'period 1'"))
+def test_invariance_needs_two_periods(parliament):
     with pytest.raises(ValueError, match="two or more"):
-        classification.across_periods(single, SVM)
-    with pytest.raises(ValueError, match="two or more"):
-        invariance.divergences(single)
+        invariance.divergences(read_members(parliament.query("period == 'period 1'")))
 
 
-def test_each_period_is_held_out_once(members):
-    table = classification.held_out_periods(members, SVM).query("task == 'party'")
-    assert table["test"].value_counts().to_dict() == dict.fromkeys(members.periods, 54)
-    newcomers = ~members.rows["member"].duplicated(keep=False)
-    assert table["new"].sum() == newcomers.sum()
+def test_the_toy_is_the_simulated_parliament_in_small(parliament):
+    planted, toy = experiments.planted_words(), experiments.toy_parliament()
+    assert planted.index.is_unique and planted.index.str.isalpha().all()
+    assert set(hswlm.tokenize(" ".join(parliament["text"]))) <= set(planted.index)
+    for status, party, _, text in toy.to_numpy():
+        owners = planted.loc[list(dict.fromkeys(text.split()))]
+        assert owners["source"].tolist() == ["common", "status", "party", "member"]
+        assert owners["owner"].tolist()[1:3] == [status, party]
 
 
-def test_masking_takes_the_names_only(members):
-    assert {"alder", "000"} <= set(members.names()) and "alder3" not in members.names()
+@given(st.lists(st.text(max_size=5) | st.sampled_from(["SP", "Alder", "TLM"]), max_size=13))
+def test_colours_are_distinct_and_owe_nothing_to_order(labels):
+    found = plots.colours(labels)
+    assert len(set(found.values())) == len(set(labels))
+    assert plots.colours(labels[::-1]) == found
 
 
-def test_scores_by_hand():
-    right = {"ours": [True, True, True, False], "theirs": [True, False, False, False]}
-    cell = {"task": "t", "train": 1, "test": 2, "member": list("abcd"), "truth": list("xxxy")}
-    table = pd.concat(
-        pd.DataFrame({**cell, "method": m, "right": r, "new": [False, False, True, True]})
-        for m, r in right.items()
-    )
-    ours = scores.summary(table).loc["t", "ours"]
-    assert ours[["accuracy", "balanced", "new speakers"]].tolist() == [75, 50, 50]
-    assert ours["low"] < 75 < ours["high"]
-    # Gains 0, 1, 1, 0 give t = √3 on three degrees of freedom.
-    assert scores.t_tests(table, "ours", "theirs")["p"][0] == pytest.approx(0.0908, abs=1e-4)
+def test_our_own_names_keep_their_colour_in_any_company(parliament):
+    seats = experiments.published("composition").groupby("corpus")["party"].unique()
+    for names in [*seats, parliament["party"].unique(), experiments.methods()]:
+        together = plots.colours([*names, "a stranger"])
+        assert all(together[name] == plots.colours([name])[name] for name in names)
 
 
 def test_full_smoothing_makes_same_and_different_alike(members):

@@ -3,7 +3,7 @@ import pytest
 from browser import View, jupyterlab
 
 import hswlm
-from hswlm.base.files import NOTEBOOKS
+from hswlm.plumbing.files import NOTEBOOKS
 
 
 def test_the_model_follows_the_period_and_the_setting(parliament):
@@ -29,7 +29,7 @@ def test_alpha_chooses_the_papers_method(parliament, tmp_path):
         explorer.model["government", "Alder"].index[:10]
     )
     explorer.setting = 1
-    assert repr(explorer).split("\n")[1].startswith("common,")
+    assert repr(explorer).split("\n")[1].startswith("the,")
     explorer.save(tmp_path / "a.html")
     assert "Significant words of simulated" in (tmp_path / "a.html").read_text("utf-8")
 
@@ -84,22 +84,22 @@ def test_in_jupyterlab(browser, lab):
     )  # each letter is a shortcut in JupyterLab
     view.root.locator("[role=treeitem][aria-current], nav a").first.focus()
     page.keyboard.type("rmxddab")
-    view.find("alder3")
+    view.find("unions")
     strict = view.root.get_by_role("slider")
     usual = view.texts(".list .note")[0]
     strict.press("Home")
     assert view.texts(".list .note")[0] != usual and "rate of 0.001" in view.texts(".about")[0]
     view.period.select_option("period 2")
-    assert view.trail == ["opposition", "Alder"] and set(view.texts("mark")) == {"alder3"}
+    assert view.trail == ["opposition", "Alder"] and set(view.texts("mark")) == {"unions"}
     assert cells() == before and "#" not in page.url and view.overflowing() == []
 
     last = page.locator(".jp-CodeCell").last
     last.locator(".cm-content").click()
     execute("notebook:run-cell")
-    expect(last).to_contain_text("('alder3', ['opposition', 'Alder'])")
-    last.locator(".cm-content").fill("explorer.word = 'common'")
+    expect(last).to_contain_text("('unions', ['opposition', 'Alder'])")
+    last.locator(".cm-content").fill("explorer.word = 'chair'")
     execute("notebook:run-cell")
-    expect(view.root.locator("mark").first).to_have_text("common")
+    expect(view.root.locator("mark").first).to_have_text("chair")
 
     execute("apputils:change-theme", {"theme": "JupyterLab Dark"})
     expect(view.root).to_have_css("background-color", "rgb(22, 24, 28)")

@@ -8,8 +8,8 @@ import pytest
 from browser import jupyterlab
 
 import hswlm
-from hswlm.base.files import NOTEBOOKS
-from hswlm.interface.answers_file import AnswersFile
+from hswlm.plumbing.files import NOTEBOOKS
+from hswlm.view.answers_file import AnswersFile
 
 TEXTS = [
     f"<b>{word}</b> {word}{n % 3} {word}{n % 5} $n{n}$"

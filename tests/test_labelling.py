@@ -12,10 +12,10 @@ from hypothesis import strategies as st
 
 import hswlm
 from hswlm.corpus import nltk_data
-from hswlm.counting import embedding
-from hswlm.estimation.transductive import collection
-from hswlm.estimation.transductive.auditing import accuracy_of, shares_of
+from hswlm.counts import embedding
 from hswlm.experiments import ask
+from hswlm.tlm import collection
+from hswlm.tlm.auditing import accuracy_of, shares_of
 
 SIZES = {"cats": 300, "dogs": 150, "fish": 40, "bees": 10}
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
@@ -153,9 +153,9 @@ def test_an_audit_is_held_out_and_may_find_a_new_class(stories):
 def no_wordnet(monkeypatch):
     monkeypatch.setattr(nltk_data, "_copies", lambda name: iter(()))
     monkeypatch.setattr(collection, "wordnet", None)
-    collection._slot.cache_clear()
+    collection._suits_wordnet.cache_clear()
     yield
-    collection._slot.cache_clear()
+    collection._suits_wordnet.cache_clear()
 
 
 def test_english_needs_no_wordnet(no_wordnet, command):

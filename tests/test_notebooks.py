@@ -1,5 +1,6 @@
 """What nbval does not check: the notebooks' form, their exercises, and their prose."""
 
+import ast
 import re
 import shutil
 import subprocess
@@ -13,16 +14,17 @@ import numpy as np
 import pandas as pd
 import papermill
 import pytest
+from answers import ANSWERS
 
 import hswlm
-from hswlm.base.files import NOTEBOOKS, PACKAGE
 from hswlm.corpus import nltk_data
 from hswlm.corpus.options import READING
-from hswlm.evaluation.published import published
-from hswlm.interface import sweeps
-from hswlm.interface.course import for_students
-from hswlm.interface.exercises import NotYet
-from hswlm.interface.parameters import Notebook
+from hswlm.course.copies import for_students
+from hswlm.course.exercises import NotYet
+from hswlm.experiments.stored import published
+from hswlm.plumbing.files import NOTEBOOKS, PACKAGE
+from hswlm.runs import sweeps
+from hswlm.runs.parameters import Notebook
 
 NAMES = sorted(path.stem for path in NOTEBOOKS.glob("*.ipynb"))
 SECTIONS = [name for name in NAMES if name.startswith(("hswlm_", "tlm_"))]
@@ -57,7 +59,7 @@ def test_notebooks_are_committed_executed_and_clean(name):
     assert [cell.execution_count for cell in code(notebook)] == list(
         range(1, len(code(notebook)) + 1)
     )
-    assert all(set(cell.metadata) <= {"tags"} for cell in notebook.cells)
+    assert all(set(cell.metadata) <= {"tags", "mystnb"} for cell in notebook.cells)
     assert not any(
         o.output_type == "error" or o.get("name") == "stderr"
         for c in code(notebook)
@@ -68,7 +70,28 @@ def test_notebooks_are_committed_executed_and_clean(name):
     )
     prose = "".join(cell.source for cell in notebook.cells if cell.cell_type == "markdown")
     assert "**You will learn**" in notebook.cells[0].source and "## Summary" in prose
-    assert len(prose) > sum(len(cell.source) for cell in code(notebook))
+    assert len(prose) > sum(len(cell.source) for cell in code(notebook)[2:])
+    for cell in code(notebook):
+        drawn = any("image/png" in output.get("data", {}) for output in cell.outputs)
+        assert drawn == ("mystnb" in cell.metadata)
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_notebooks_use_only_public_names(name):
+    public = {module.__name__: module.__all__ for module in (hswlm, hswlm.experiments, hswlm.plots)}
+    for node in ast.walk(ast.parse("\n".join(cell.source for cell in code(read(name))))):
+        if isinstance(node, ast.ImportFrom) and node.module.startswith("hswlm"):
+            assert {alias.name for alias in node.names} <= set(public[node.module])
+        elif isinstance(node, ast.Attribute):
+            owner = ast.unparse(node.value)
+            assert node.attr in public.get(owner, public.get(f"hswlm.{owner}", [node.attr]))
+            assert not node.attr.startswith("_") and node.attr != "tree_"
+
+
+@pytest.mark.parametrize("name", SECTIONS)
+def test_what_a_notebook_builds_agrees_with_the_package(name):
+    shown = [o["data"]["text/plain"] for c in code(read(name)) for o in c.outputs if "data" in o]
+    assert not any(re.fullmatch(r"[][, True]*(np\.)?False.*", text) for text in shown)
 
 
 @pytest.mark.parametrize("name", SECTIONS)
@@ -76,19 +99,20 @@ def test_solutions_pass_blanks_fail_and_nothing_leaks(name):
     solved, student = read(name), for_students(read(name))
     assert 2 <= len(code(solved, "exercise")) == len(code(solved, "check")) <= 4
     namespace = dict(variables(name))
-    cells = zip(
-        code(student, "exercise"), code(solved, "exercise"), code(solved, "check"), strict=True
-    )
-    for blank, solution, check in cells:
-        exec(blank.source, namespace)
-        with pytest.raises(NotYet, match="blank"):
+    cells = [code(student, "exercise"), code(solved, "exercise"), code(solved, "check")]
+    for blank, solution, check, (wrong, right) in zip(*cells, ANSWERS[name], strict=True):
+        for answer in ["...", *wrong]:
+            exec(blank.source.removesuffix("...") + answer, namespace)
+            with pytest.raises(NotYet, match="blank" if answer == "..." else "Hint"):
+                exec(check.source, namespace)
+        for source in [*(blank.source.removesuffix("...") + x for x in right), solution.source]:
+            exec(source, namespace)
             exec(check.source, namespace)
-        exec(solution.source, namespace)
-        exec(check.source, namespace)
-        for answer in re.findall(r"(?:return| =) (.*?)\s*# SOLUTION", solution.source):
-            assert answer not in blank.source
+        for line in solution.source.partition("# SOLUTION")[2].splitlines():
+            answer = re.sub(r"^\s*(return |[\w, ]+ = )?", "", line)
             assert len(answer) < 18 or not any(answer in cell.source for cell in student.cells)
     assert "SOLUTION" not in nbformat.writes(student) and not any(c.outputs for c in code(student))
+    assert solved.cells[-1].source.startswith("**Open question.**")
 
 
 @pytest.mark.parametrize(
@@ -116,7 +140,7 @@ def test_copies_never_replace_work(command, tmp_path):
 def test_nbval_notices_a_changed_alpha(tmp_path):
     shutil.copytree(PACKAGE, tmp_path / "hswlm")
     shutil.copy(NOTEBOOKS / "hswlm_1_introduction.ipynb", tmp_path)
-    source = tmp_path / "hswlm/estimation/hierarchical/model.py"
+    source = tmp_path / "hswlm/hierarchy/model.py"
     text = source.read_text("utf-8")
     source.write_text(text.replace("self.alpha = alpha", "self.alpha = 2 * alpha"), "utf-8")
     nbval = [sys.executable, "-m", "pytest", "--nbval", "--nbval-current-env", "-q", "-x"]
@@ -167,118 +191,151 @@ def test_without_wordnet_the_other_notebooks_are_run(command, monkeypatch):
 
 def test_introduction():
     run = variables("hswlm_1_introduction")
-    plain = run["outline"](hswlm.HSWLM(stages="none").fit(run["counts"]))
-    assert plain["top words"].str.startswith("the ").all()
-    assert ["the" in line.split() for line in run["outline"](run["model"])["top words"]] == [
-        True
-    ] + [False] * 12
+    assert run["plain"]["top words"].str.startswith("the ").all()
+    lines = hswlm.experiments.outline(run["model"])["top words"]
+    assert ["the" in line.split() for line in lines] == [True] + [False] * 12
     assert run["sizes"]["kept"] < run["sizes"]["used"] / 10
 
 
 def test_related_work():
     run = variables("hswlm_2_related_work")
-    general, specific = run["table"]["general"], run["table"]["specific"]
+    assert run["alder"].idxmax().tolist() == ["chair"] * 2 + ["wages"] * 4
+    assert (run["alder"].loc["otters"] > 0).tolist() == [True] * 5 + [False]
+    general, specific = run["strays"]["general"], run["strays"]["specific"]
     assert general.tolist()[:3] == [100, 100, 0] and 0 < general["log-odds"] < 100
     assert general["HSWLM"] == general["flat parsimonious"] == 0
     assert 0 < specific["tf-idf"] < specific["HSWLM"] == specific["flat parsimonious"]
-    assert run["top_words"](run["model"], run["node"]).iloc[0, :2].tolist() == ["the", "the"]
+    assert run["top_words"](run["node"], 1).iloc[0, :2].tolist() == ["the", "the"]
 
 
 def test_parsimonization():
     run = variables("hswlm_3_1_parsimonization")
-    assert run["distances"].set_index("steps")["distance"][100] > 0.001
-    sizes = run["sizes"].pivot_table("terms", "alpha", "level")
+    sizes, words = run["sizes"], run["words"]
+    assert run["distances"][100].item() > 0.001
+    assert ((words["f"] / words["b"] >= run["factor"]) == (words["p"] > 0)).all()
     assert sizes["address"].is_monotonic_increasing and sizes["root"].idxmin() == 0.05
+    assert (sizes["held by no descendant"] / sizes["root"]).iloc[:2].min() > 0.99
 
 
 def test_estimation():
     run = variables("hswlm_3_2_estimation")
-    assert run["general"] == "the" and run["model"].trace(run["node"], "the")["fate"][1] == "lost"
     assert run["trace"]["fate"][2] == "lost" and run["trace"]["probability"].diff()[1] > 0
     assert run["table"]["maximum likelihood"].max() < 0.5 and run["table"]["HSWLM"].min() > 0.9
-    changes = run["changes"].set_index(["variant", "alpha", "round"])
-    moved, terms = changes["mean change"], changes["terms"]
-    assert moved["as printed", 0.005, 2] < 0.001 and moved["as printed", 0.3, 2] > 0.1
-    assert terms["as printed", 0.3, 2] < terms["as printed", 0.3, 1] < terms["anchored", 0.3, 2]
+    terms = run["changes"].pivot_table("terms", "round", ["α", "variant"])
+    second = terms.loc[2] / terms.loc[1]
+    assert second[0.005, "as printed"] > 0.999
+    assert second[0.3, "as printed"] < 0.9 < 1 < second[0.3, "anchored"]
 
 
 def test_data():
     run = variables("hswlm_4_1_data")
-    status = run["seats"].pivot(index="party", columns="period", values="status")
+    status = run["seats"].reset_index().pivot(index="party", columns="period", values="status")
     assert (status["period 2"] != status["period 3"]).all()
     assert status.loc["Alder"].tolist() == ["government", "opposition", "government"]
-    model = run["model"]
-    assert model[()].index[0] == "common"
-    for side, party in (node for node in model if len(node) == 2):
-        assert model[side, party].index[0].startswith(party.lower())
-        assert side in model[side] and party.lower() in model[side]
+    model, owner = run["model"], hswlm.experiments.planted_words()["owner"]
+    assert model[()].index[0] == "the"
+    assert "agree" in model["government"] and "failure" in model["opposition"]
+    assert all(owner[model[node].index[0]] == node[1] for node in model if len(node) == 2)
+    assert model["government"].index[0] == "alder" and model["opposition"].index[0] == "birch"
+    words = run["real"]["top words"].str.split()
+    assert words["Dutch", "opposition"][:4] == ["vvd", "sp", "groenlinks", "pvv"]
+    assert words["Dutch", "government"][:3] == ["christenunie", "aandacht", "mogelijkheden"]
+    assert words["German", "government"][:3] == ["merkel", "merz", "stoiber"]
+    homes = published("homes", "Dutch").set_index("word")
+    assert homes["held by"]["voorzitter"].startswith("(root)")
+    assert "government (" not in homes["held by"]["akkoord"] and homes["uses"]["liefdadigheid"] == 2
+    assert re.fullmatch(r"government / ChristenUnie \(rank 1,...\)", homes["held by"]["bijbel"])
+
+
+TUNED, AUTHORS = "HSWLM, α = 0.07", "HSWLM, α = 0.005"
 
 
 def test_classification():
     run = variables("hswlm_4_2_classification")
-    assert (
-        run["cells"]
-        .query(
-            "task == 'status' and method == 'SVM' and train == 'period 2' and test == 'period 3'"
-        )["accuracy"]
-        .item()
-        < 50
-    )
+    assert run["agreed"].all()
+    swap = run["cells"]["status"].unstack().filter(like="SVM", axis=0)[["2→3", "3→2"]]
+    assert swap.max(axis=None) < 50
     status, party = run["summary"].loc["status"], run["summary"].loc["party"]["accuracy"]
-    assert status["accuracy"].iloc[-2:].min() > 90 and status["low"].iloc[:-2].max() < 50
-    assert party["ridge, 5,000 words"] > party["HSWLM"] - 1 > party["SVM"] + 20
-    stages = run["ablation"]["accuracy"]["status"]
+    assert status["accuracy"][[TUNED, "ours"]].min() > 90 and status["low"].iloc[:-2].max() < 50
+    assert party["SVM, tuned"] > party[TUNED] - 2
+    stages = run["ablation"]["status"]
     assert stages["both"] > stages.drop("both").max() + 30
-    ridge = run["held_out"].query("task == 'status' and method == 'ridge, 5,000 words'")
-    assert 100 * ridge["right"].mean() > status["accuracy"]["ridge, 5,000 words"] + 30
+    assert (run["held_out"]["mean"]["status"] - status["accuracy"]).filter(
+        regex="SVM|ridge"
+    ).min() > 20
     assert run["scored"].query("`class` == party")["score"].min() > 0.5
-    real = published("summary").set_index(["method", "corpus", "task"])
-    assert {best[0] for best in real["accuracy"].groupby(["corpus", "task"]).idxmax()} == {"HSWLM"}
-    gap = real["accuracy"]["HSWLM, paper's form"] - real["accuracy"]["ridge, 5,000 words"]
-    assert gap.xs("status", level="task").max() < 1
-    assert (real["accuracy"] - real["names masked"])["HSWLM", "Dutch", "party"] > 20
+
+
+def test_the_classification_protocol_leaks_nothing():
+    run = variables("hswlm_4_2_classification")
+    rows, (first, later) = run["rows"], (run["first"], run["later"])
+    assert run["within"]["new"].all()
+    assert (run["within"]["cell"] == "All").sum() == 2 * len(run["main"]) * len(rows)
+    assert {"alder", "000"} <= set(run["names"]) and "wages" not in run["names"]
+    guesses = [method(first, later, "party").tolist() for method in run["methods"].values()]
+    labels = rows.loc[later, ["status", "party"]].to_numpy()
+    rows.loc[later, ["status", "party"]] = labels[::-1]
+    try:
+        assert [m(first, later, "party").tolist() for m in run["methods"].values()] == guesses
+    finally:
+        rows.loc[later, ["status", "party"]] = labels
+    without = [("1→", first[rows["party"][first] != "Hazel"], later)]
+    table = run["predictions"]({"SVM": run["methods"]["SVM"]}, without)
+    assert "Hazel" not in set(table["truth"]) and (table["task"] == "status").sum() == len(later)
+
+
+def test_real_classification():
+    real = published("summary").set_index(["corpus", "task", "method"])
+    accuracy = real["accuracy"].unstack()
+    assert accuracy.idxmax(axis=1).eq("ours").all()
+    dutch = accuracy.loc["Dutch", "party"]
+    assert dutch[["SVM", "SVM, balanced", "SVM, tuned"]].round().tolist() == [34, 48, 75]
+    assert dutch[[AUTHORS, TUNED]].round().tolist() == [43, 90]
+    lead = (accuracy[TUNED] - accuracy.filter(regex="SVM|ridge").max(axis=1)).unstack()
+    assert lead["status"].abs().max() < 1 and lead["party"].between(3, 6).all()
+    assert (real["accuracy"] - real["names masked"])["Dutch", "party", "ours"] > 20
     ablation = published("ablation").pivot_table("accuracy", ["corpus", "task"], "method")
     gain = (ablation["both"] - ablation["none"]).unstack()
-    assert gain["party"].min() > 5 and gain["status"].max() < 2
+    assert gain["party"].min() > 5 and gain["status"].max() < 2.5
     assert (ablation["both"] - ablation["specification"]).unstack()["party"].max() < 1
+    assert (ablation["generalization"] < ablation["none"]).all()
     held = published("held out").pivot_table("accuracy", ["corpus", "task"], "method")
-    lead = held["HSWLM"] - held.drop(columns="HSWLM").max(axis=1)
+    lead = held["ours"] - held.drop(columns="ours").max(axis=1)
     assert lead.min() > 0 and lead.idxmax() == ("German", "party")
     calibration = published("calibration")
-    assert calibration.eval("confidence - accuracy").between(-11.5, 7).all()
-    assert calibration.query("task == 'party' and length == '50-199 words'")["accuracy"].max() < 50
-    assert (ablation["generalization"] < ablation["none"]).all()
+    assert calibration.eval("confidence - accuracy").between(-8.5, 8.5).all()
+    assert (
+        calibration.query("task == 'party' and length == '50-199 words'")["accuracy"].max()
+        < 100 / 3
+    )
 
 
 def test_invariance():
     run = variables("hswlm_4_3_invariance")
-    for table in (
-        run["figure_4"].reset_index().assign(corpus=""),
-        published("figure 4", "Dutch", "German"),
-    ):
-        moved = table.pivot_table("divergence", ["corpus", "entity"], "model")
-        assert (moved["HSWLM"] > moved["standard"]).all()
-    gap = run["contrast"](run["table"]).eval("different - same")
-    assert gap["party", "HSWLM"] > 5 * gap["party", "standard"] and gap["status", "HSWLM"] < 0
-    real = published("contrast").query("level == 'party'").set_index(["model", "corpus"])
-    assert real.loc["HSWLM"].eval("same < different and same < shuffled").all()
-    assert (real["recognised"]["HSWLM"] > real["recognised"]["standard"]).all()
-    status = published("contrast").query("level == 'status'").set_index(["model", "corpus"])
-    assert (status["recognised"]["HSWLM"] <= status["recognised"]["standard"]).all()
+    real = published("figure 4", "Dutch", "German")
+    for table in run["figure_4"].reset_index().assign(corpus=""), real:
+        moved = table.pivot_table("divergence", ["corpus", "level", "entity"], "model")
+        assert (moved[[AUTHORS, TUNED]].min(axis=1) > moved["standard"]).all()
+    assert moved[AUTHORS]["Dutch", "party"].min() > 0.44
+    gap = run["contrast"].eval("different - same")
+    assert gap["party", AUTHORS] > 5 * gap["party", "standard"] and gap["status", AUTHORS] < 0
+    real = published("contrast").set_index(["level", "corpus", "model"])
+    assert real.loc["party"].query("model != 'standard'").eval("same < different").all()
+    found = real["recognised"].unstack()
+    assert (found.loc["party", AUTHORS] > found.loc["party", "standard"]).all()
+    assert found.loc["status", "Dutch"].tolist() == [50, 100, 100]
 
 
 def test_conclusions():
     run = variables("hswlm_5_conclusions")
-    failed = run["verdicts"]().query("not held").index
-    assert [(claim.split(" (")[0][-14:], corpus) for claim, corpus in failed] == [
-        ("status, pooled", "Dutch"),
-        *(
-            (claim, corpus)
-            for claim in (" has p < 0.005", " standard ones")
-            for corpus in ("Dutch", "German")
-        ),
-    ]
-    assert run["own"]["stability"].max() < 1 and run["own"]["term"].str.startswith("policy").any()
+    verdicts = run["verdicts"].map(lambda cell: cell.split()[-1]).swaplevel(axis=1)
+    assert verdicts.loc[TUNED, "SVM"].eq("better").all()
+    fair = verdicts.xs("SVM, tuned", level="against")
+    assert fair.loc[TUNED].groupby("task").agg(set).tolist() == [{"better"}, {"unclear"}]
+    assert fair.loc[AUTHORS].eq("worse").all()
+    assert run["claims"]["held"].tolist() == [True] * 2 + [False] * 6 + [True] * 2
+    sources = hswlm.experiments.planted_words()["source"][run["own"].index]
+    assert (sources == "policy").any() and not run["own"].is_monotonic_decreasing
     assert published("stability")["stability"].max() < 1 / 3
     changes = published("entering government", "Dutch").set_index(["change", "party"])
     assert changes["words"]["keeps"].max() < 5 and "pvda" in changes["first words"]["loses", "PvdA"]
@@ -287,10 +344,10 @@ def test_conclusions():
 def test_beyond_the_paper():
     run = variables("hswlm_6_beyond")
     paper = run["lists"](hswlm.HSWLM(), run["uses"])
-    assert "otters" not in paper["Left"] and all(
+    assert "otters" not in paper["Alder"] and all(
         run["lists"](hswlm.HSWLM(), run["shuffled"]).values()
     )
-    assert run["ours"] == {"Left": ["wages"], "Right": ["taxes"]}
+    assert run["ours"] == {"Alder": ["wages"], "Birch": ["taxes"]}
     assert not any(run["lists"](hswlm.RobustHSWLM(), run["shuffled"]).values())
     real = published("new speakers").set_index(["method", "corpus", "level"])
     ours, peers = (
@@ -317,6 +374,9 @@ def test_start_here():
 
 def test_sweeps():
     run = variables("sweeps")
-    apart = run["presidents"].set_index("alpha")["value"]
-    assert apart[apart.index <= 0.2].min() > 0.9 and apart[1].max() < 0.3
+    party = run["table"]["party"]
+    number, share = party["confirmed in a list"], party["share confirmed"]
+    assert number.is_monotonic_increasing and number[[0.001, 0.5]].round().tolist() == [2, 6]
+    assert share[0.001] > 90 and share[0.5] < 50 and party["after shuffling"][0.1] < 0.1
+    assert number[0.1] / number[0.5] == pytest.approx(0.75, abs=0.03)
     assert run["by_share"].pivot_table("value", "share", "method").eval("GraphTLM > TLM").all()

@@ -17,8 +17,8 @@ import rdata
 import hswlm
 from hswlm import read_corpus
 from hswlm.corpus import archives, parlamint
+from hswlm.corpus.notices import Report
 from hswlm.corpus.options import Options
-from hswlm.corpus.report import Report
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 NAME = "ParlaMint-NL_2015-03-04-tk"

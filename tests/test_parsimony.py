@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hswlm import parsimonize
-from hswlm.estimation.hierarchical.parsimony import em, exactly_one
+from hswlm.hierarchy.parsimony import em, exactly_one
 
 pairs = st.lists(st.tuples(st.integers(0, 1000), st.integers(0, 1000)), min_size=1, max_size=40)
 

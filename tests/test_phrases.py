@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from planted import spoken
 
 import hswlm
-from hswlm.counting.lexicon import Lexicon
-from hswlm.counting.tally import Tally
+from hswlm.counts.lexicon import Lexicon
+from hswlm.counts.tally import Tally
 
 NAMES = ["Kauder", "Oppermann", "Gysi", "Trittin", "Lindner", "Nahles"]
 

@@ -18,7 +18,7 @@ from matplotlib import font_manager
 from matplotlib.text import Text
 
 import hswlm
-from hswlm.base.files import DATA
+from hswlm.plumbing.files import DATA
 
 LEVELS = ["status", "party", "member"]
 AWKWARD = [r"\input{/etc/x} $x_1$ & 5% #1 ~^", "[1] <b>|--'' \"q\"", "*_a", "{=2+2}\x07"]
@@ -199,7 +199,7 @@ def test_users_text_stays_text(tmp_path):
 def test_latex_compiles_and_fits_the_page(model, tmp_path):
     hswlm.write_table(pd.DataFrame({"text": AWKWARD}), tmp_path / "a.tex")
     hswlm.write_terms(
-        model.top_terms(3).replace({"term": {"common": "lengthy " * 9}}), tmp_path / "b.tex"
+        model.top_terms(3).replace({"term": {"the": "lengthy " * 9}}), tmp_path / "b.tex"
     )
     page = r"\documentclass{article}\usepackage{booktabs,longtable,lmodern}\usepackage[T1]{fontenc}"
     (tmp_path / "p.tex").write_text(page + r"\begin{document}\input{a}\input{b}\end{document}")

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import hswlm
-from hswlm.counting.quotes import Quotes
+from hswlm.counts.quotes import Quotes
 
 WORDS = [
     "tax",

@@ -10,7 +10,7 @@ from browser import View
 
 import hswlm
 from hswlm.corpus import sampling
-from hswlm.interface.view import report
+from hswlm.view import report
 
 LEVELS = ["status", "party", "member"]
 AWKWARD = ["</script><img src=x onerror=alert(1)>", "__proto__", "A & B #1 %20 \"'", "ש" * 70]
@@ -167,7 +167,7 @@ def test_by_keyboard_alone(opened, written):
     view.root.locator(".results a").nth(1).wait_for()
     for key in "ArrowDown", "ArrowDown", "Enter":
         keys.press(key)
-    assert view.texts(".word h2")[0].startswith("“common”")
+    assert view.texts(".word h2")[0].startswith("“the”")
 
 
 def test_it_says_what_it_covers(opened, written, house, command, tmp_path):
@@ -194,7 +194,7 @@ def test_nothing_overflows(opened, written, width, scheme):
     view = opened(written, width, color_scheme=scheme)
     node = {"period": "period 1", "node": ["government", "Alder"]}
     versus = {"versus": ["opposition"], "versusPeriod": "period 2"}
-    for state in node, node | {"word": "common"}, node | versus | {"word": "common"}:
+    for state in node, node | {"word": "the"}, node | versus | {"word": "the"}:
         assert view.visit(**state).overflowing() == []
     view.page.evaluate("scrollTo(0, 700)")
     for control in view.period, view.root.get_by_role("navigation"):

@@ -15,8 +15,8 @@ from sklearn.base import clone
 import hswlm
 from hswlm import RobustHSWLM
 from hswlm.corpus import sampling
-from hswlm.counting.counts import links
-from hswlm.estimation.hierarchical.contrasts import Comparison, presence, q_values
+from hswlm.counts.table import links
+from hswlm.hierarchy.permutation import Comparison, presence, q_values
 
 LEVELS = ["status", "party", "member"]
 

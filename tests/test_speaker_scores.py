@@ -22,7 +22,9 @@ def speeches(parliament, rebel):
     """In the last period the rebel uses Birch's words for Alder's."""
     turned = (parliament["member"] == rebel) & (parliament["period"] == "period 3")
     text = parliament["text"]
-    return parliament.assign(text=text.mask(turned, text.str.replace("alder", "birch")))
+    words = hswlm.experiments.planted_words().groupby("owner").groups
+    swap = {rf"\b{old}\b": new for old, new in zip(words["Alder"], words["Birch"], strict=True)}
+    return parliament.assign(text=text.mask(turned, text.replace(swap, regex=True)))
 
 
 def scored(rows, **how):

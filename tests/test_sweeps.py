@@ -12,9 +12,9 @@ import pytest
 from nbformat.v4 import new_code_cell, new_notebook
 
 import hswlm
-from hswlm.corpus import sharing
-from hswlm.interface import sweeps
-from hswlm.interface.parameters import Notebook
+from hswlm.corpus import sweep_cache
+from hswlm.runs import sweeps
+from hswlm.runs.parameters import Notebook
 
 posix_only = pytest.mark.skipif(os.name == "nt", reason="Windows lacks these signals")
 PARAMETERS = """\
@@ -202,7 +202,7 @@ def test_tuples_and_apostrophes_reach_the_notebook(command, caplog):
 
 
 def test_work_is_shared_only_if_its_inputs_are_plain_and_unchanged(monkeypatch, tmp_path):
-    monkeypatch.setenv(sharing.FOLDER, str(tmp_path / "shared"))
+    monkeypatch.setenv(sweep_cache.FOLDER, str(tmp_path / "shared"))
     Path("a.csv").write_text("party,text\nA,aa ab abc\nB,\n")
     for n in 1, 2, 3:
         counts = hswlm.count_corpus("a.csv", tokenizer=lambda t, n=n: [w[:n] for w in t.split()])

@@ -2,16 +2,19 @@ import csv
 import gzip
 import json
 from pathlib import Path
+from unittest.mock import patch
 
 import pandas as pd
+import pyarrow as pa
 import pytest
 import rdata
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import hswlm
 from hswlm import read_corpus
-from hswlm.corpus import options
+from hswlm.corpus import delimited, options
+from hswlm.corpus.notices import Report
 from hswlm.corpus.reading import read_rows
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
@@ -352,3 +355,45 @@ def test_an_r_data_frame_with_odd_columns():
         ["sp1", "tax", "1", "3", "2010-02-01", "Left"],
         ["sp2", "wage", "2", "4", "2011-12-31", "Right"],
     ]
+
+
+CELLS = [
+    "a",
+    "é b",
+    "",
+    " ",
+    "NA",
+    '"NA"',
+    '"x,y"',
+    '"x""y"',
+    '"x\ny"',
+    '"x\r\n"',
+    '""',
+    'a"b',
+    '"a',
+]
+
+
+@settings(max_examples=300)
+@given(
+    st.lists(st.lists(st.sampled_from(CELLS[:-2] * 4 + CELLS), max_size=2), max_size=8),
+    st.sampled_from([",", "\t"]),
+    st.sampled_from(["\n", "\r\n", "\r"]),
+    st.sampled_from(["party", '"party"', "\ufeffA title\n\nparty"]),
+    st.sampled_from([1, 10, 10**7]),
+)
+def test_arrow_reads_what_pythons_parser_does(tmp_path_factory, rows, mark, end, start, batch):
+    rows = [[start, "text"], *(row and (row * 2)[:2] for row in rows)]
+    path = saved(tmp_path_factory.mktemp("csv"), end.join(map(mark.join, rows)))
+
+    def read():
+        try:
+            frames = delimited.read_delimited(path, options.Options(batch=batch), Report())
+            table = pd.concat(frames)
+            return list(table), table.to_numpy().tolist()
+        except ValueError as error:
+            return str(error)
+
+    with patch.object(delimited, "_regular", side_effect=pa.ArrowInvalid):
+        expected = read()
+    assert read() == expected

@@ -1,6 +1,7 @@
 """TLM and GraphTLM as a user meets them, and the protocol that compares them with their rivals."""
 
 import pickle
+import runpy
 
 import numpy as np
 import pandas as pd
@@ -14,8 +15,7 @@ from sklearn.model_selection import cross_val_score
 import hswlm
 from hswlm.corpus.nltk_data import available
 from hswlm.corpus.reuters import reuters
-from hswlm.estimation.transductive.collection import Collection
-from hswlm.evaluation.few_labels import (
+from hswlm.experiments.few_labels import (
     hide_labels,
     learning_curves,
     methods,
@@ -23,14 +23,15 @@ from hswlm.evaluation.few_labels import (
     summarize,
     texts_of,
 )
-from hswlm.evaluation.tlm_ablations import ablations, changes
-from hswlm.evaluation.tlm_toys import banks
+from hswlm.experiments.toys import toy_sentences
+from hswlm.plumbing.files import DATA
+from hswlm.tlm.collection import Collection
 
 pytestmark = pytest.mark.skipif(
     not (available("wordnet") and available("reuters")), reason="no NLTK data"
 )
 both = pytest.mark.parametrize("Model", [hswlm.TLM, hswlm.GraphTLM])
-TEXTS, TOPICS, LABELS = (banks()[column].tolist() for column in ["text", "topic", "label"])
+TEXTS, TOPICS, LABELS = (toy_sentences()[column].tolist() for column in ["text", "topic", "label"])
 
 
 @both
@@ -228,12 +229,11 @@ def test_every_method_learns_under_the_one_protocol(three_topics):
         methods(["SGTT"])
 
 
-def test_ablations_are_paired_with_their_model(three_topics):
-    scores = learning_curves(three_topics.iloc[:60], ablations(), [0.1], splits=2)
-    means = summarize(scores).set_index("method")["micro_f1"]
-    moved = changes(scores.assign(collection="")).set_index("method")["change"]
-    assert moved["TLM: no EM"] == pytest.approx(means["TLM: no EM"] - means["TLM"])
-    assert len(moved) == len(means) - 2
+def test_every_ablation_runs(three_topics):
+    ablations = runpy.run_path(DATA / "tlm/ablations.py")["ablations"]()
+    scores = learning_curves(three_topics.iloc[:60], ablations, [0.1], splits=1)
+    assert set(scores["method"]) == set(hswlm.experiments.kept("ablations")["method"])
+    assert scores["micro_f1"].nunique() > 3
 
 
 def test_reuters_from_32_labels():

@@ -8,20 +8,19 @@ import pandas as pd
 import pytest
 
 import hswlm
-from hswlm.base.files import NOTEBOOKS
 from hswlm.corpus.nltk_data import available
-from hswlm.evaluation.few_labels import (
-    SLIDES_METHODS,
-    kept,
+from hswlm.experiments import kept
+from hswlm.experiments.few_labels import (
     learning_curves,
     methods,
     summarize,
     table_of,
     texts_of,
 )
-from hswlm.evaluation.tlm_ablations import changes
-from hswlm.interface.results import recorded_in
+from hswlm.plumbing.files import NOTEBOOKS
+from hswlm.runs.results import recorded_in
 
+SLIDES_METHODS = ["NB", "ILM", "ISVM", "TSVM", "SGT", "TLM"]
 needs_wordnet = pytest.mark.skipif(not available("wordnet"), reason="no NLTK data")
 
 
@@ -51,15 +50,20 @@ def tables(name):
 def test_introduction():
     text, curve = printed("1_introduction"), recorded("1_introduction", "share")
     assert len(re.findall(r"(money|river) .*\. +NaN +\1$", text, re.MULTILINE)) == 6
-    assert numbers(text, "micro_f1")[0] > numbers(text, "macro_f1")[0] + 10
-    assert (numbers(text, "acq")[0] + numbers(text, "earn")[0]) / 8025 == pytest.approx(0.75, 0.05)
+    assert numbers(text, "micro_f1:")[0] > numbers(text, "macro_f1:")[0] + 10
+    assert numbers(text, "7") == [0, 0, 0, 4]
+    assert sum(sorted(numbers(text, "documents"))[-2:]) / 8025 == pytest.approx(0.75, 0.05)
     lead = curve["TLM"] - curve["NB"]
     assert lead.iloc[0] > 0 > lead.iloc[-1]
 
 
 def test_related_work():
-    svm, tsvm, bent, sgt = map(int, re.findall(r"(\d+)% right", printed("2_related_work")))
-    assert svm < 80 and tsvm == 100 and bent < 90 and sgt == 100
+    text, real = printed("2_related_work"), recorded("2_related_work", "method")
+    bent, *cuts = numbers(text, r"right \(%\)")
+    assert "\n100%\n" in text and bent < 90 and cuts[0] == cuts[2] == 100 and cuts[1] > 90
+    f1 = real["micro_f1"]
+    assert abs(f1[["words and WordNet", "PLSA"]] - f1["words"]).max() < real["margin"]["words"]
+    assert f1["mincut"] < 50 and f1.idxmax() == "SGT"
     river = recorded("2_related_work", "text")
     assert river["NB"].iloc[[3, 7]].tolist() == pytest.approx([0.5, 0.5])
     assert river["EM"].iloc[3] < 0.5 < river["EM"].iloc[7]
@@ -75,6 +79,8 @@ def test_model():
     topics, uses = re.search(r"^ +(acq .*trade)\ninterest +(.*)", text, re.MULTILINE).groups()
     uses = pd.Series(map(float, uses.split()), topics.split())
     assert uses.idxmax() == "money-fx" and uses["interest"] == uses.nlargest(2).min()
+    assert "sugar.n.01" in text and "agrees on 100.0%" in text
+    assert numbers(text, ".*along the graph:")[0] - f1["micro_f1"]["TLM"] == pytest.approx(5, abs=1)
     assert (f1.loc["GraphTLM"] > f1.loc["TLM"]).all()
 
 
@@ -110,7 +116,10 @@ def test_experiments():
 
 
 def test_conclusion():
-    moved = changes(kept("ablations"))
+    runs = kept("ablations").set_index(["collection", "split", "method"])["micro_f1"].unstack()
+    paired = (runs - runs[runs.columns.str.split(":").str[0]].to_numpy()).filter(like=":").stack()
+    moved = summarize(paired.rename("micro_f1").reset_index(), ["collection", "method"])
+    moved = moved.rename(columns={"micro_f1": "change"})
     by = moved.pivot_table("change", "method", "collection")
     assert by.loc["TLM: P[t] for every word"].lt(-20).sum() == 2
     assert by.loc["TLM: P[t] for every word", "Wikipedia"] == 0

@@ -12,10 +12,10 @@ import pandas as pd
 import pytest
 
 import hswlm
-from hswlm.base.files import cached
 from hswlm.corpus import nltk_data
 from hswlm.corpus.reuters import reuters
-from hswlm.estimation.transductive.wordnet import wordnet
+from hswlm.plumbing.files import cached
+from hswlm.tlm.wordnet import wordnet
 
 needs_data = pytest.mark.skipif(
     not (nltk_data.available("wordnet") and nltk_data.available("reuters")), reason="no NLTK data"
@@ -104,15 +104,19 @@ def test_a_failed_download_says_why_and_does_not_hang(no_data, monkeypatch):
     released.set()
 
 
+def contents():
+    return {"a": "first", "b": b"second"}
+
+
 def test_a_damaged_cache_is_made_again(tmp_path, monkeypatch):
     monkeypatch.setenv("HSWLM_CACHE", str(tmp_path))
-    contents = {"a": b"first", "b": b"second"}
-    assert cached("thing", lambda: contents) == cached("thing", dict) == contents
-    whole = (tmp_path / "thing.zip").read_bytes()
+    fetch = cached(contents)
+    assert fetch() == fetch() == contents()
+    whole = (path := next(tmp_path.rglob("output.pkl"))).read_bytes()
     flips = (whole[:n] + bytes([whole[n] ^ 1]) + whole[n + 1 :] for n in range(len(whole)))
-    for damaged in b"", whole[:-9], *flips:
-        (tmp_path / "thing.zip").write_bytes(damaged)
-        assert cached("thing", lambda: contents) == contents
+    for damaged in [b"", whole[:9], *flips]:
+        path.write_bytes(damaged)
+        assert fetch() == contents()
 
 
 @needs_data

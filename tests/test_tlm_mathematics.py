@@ -3,23 +3,30 @@
 from unittest.mock import patch
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse
+from scipy.special import xlogy
+from sklearn.datasets import make_moons
 from sklearn.metrics import mutual_info_score
 from sklearn.neighbors import kneighbors_graph
 from sklearn.preprocessing import normalize
 
-from hswlm.estimation.transductive import latent, refinement
-from hswlm.estimation.transductive.graph import Space
-from hswlm.estimation.transductive.margins import svm, tsvm
-from hswlm.estimation.transductive.neighbours import Neighbours
-from hswlm.estimation.transductive.spectral import sgt, spectrum
-from hswlm.evaluation.tlm_toys import moons, stripes
+from hswlm.baselines.sgt import sgt, spectrum
+from hswlm.baselines.tsvm import svm, tsvm
+from hswlm.tlm import latent, refinement
+from hswlm.tlm.graph import Space
+from hswlm.tlm.neighbours import Neighbours
 
 seeds = st.integers(0, 10_000)
 strengths = st.floats(0.01, 100)
+
+
+def log_posterior(n, p_fc, p_ct, p0_fc, p0_ct, a, b):
+    """What MAP-EM climbs: the log-likelihood and both Dirichlet log-priors, less a constant."""
+    return xlogy(n, p_fc @ p_ct).sum() + xlogy(a * p0_fc, p_fc).sum() + xlogy(b * p0_ct, p_ct).sum()
 
 
 def problem(seed):
@@ -40,7 +47,7 @@ def test_em_never_lowers_the_posterior(seed, a, b):
     priors = p0_fc.toarray(), p0_ct
     p, heights = priors, []
     for _ in range(8):
-        heights.append(latent.log_posterior(n, *p, *priors, a, b))
+        heights.append(log_posterior(n, *p, *priors, a, b))
         p = latent.em_step(n, *p, *priors, a, b)
     assert np.diff(heights).min() >= -1e-9
 
@@ -98,6 +105,28 @@ def test_the_index_finds_nearly_all_true_neighbours():
         > 0.95
     )
     assert not graph.diagonal().any()
+
+
+def stripes(seed=0):
+    """Two long, flat clouds, labelled at opposite ends: the labels alone suggest the wrong cut."""
+    truth = np.repeat([1, -1], 100)
+    rng = np.random.default_rng(seed)
+    x, y = rng.uniform(-1.4, 1.4, len(truth)), truth + rng.normal(0, 0.15, len(truth))
+    return _with_two_labels(x, y, truth, (-1.4, 1), (1.4, -1))
+
+
+def moons(seed=0):
+    """Two interlocking arcs, which no straight line separates."""
+    points, arc = make_moons(200, noise=0.05, random_state=seed)
+    return _with_two_labels(*points.T, 1 - 2 * arc, (-1, 0.2), (2, 0.3))
+
+
+def _with_two_labels(x, y, truth, *places):
+    label = np.zeros_like(truth)
+    for place in places:
+        nearest = np.hypot(x - place[0], y - place[1]).argmin()
+        label[nearest] = truth[nearest]
+    return pd.DataFrame({"x": x, "y": y, "truth": truth, "label": label})
 
 
 def arrays(points):

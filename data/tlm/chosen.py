@@ -10,7 +10,7 @@ import pandas as pd
 from regenerate import FILES
 
 import hswlm
-from hswlm.evaluation.few_labels import texts_of
+from hswlm.experiments import texts_of
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 DRAWS, SEED = 10, 300  # no setting was chosen on these draws

@@ -9,11 +9,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import pandas as pd
+from ablations import ablations
 
 import hswlm
-from hswlm.base.files import atomic
-from hswlm.evaluation.few_labels import learning_curves, methods, texts_of
-from hswlm.evaluation.tlm_ablations import ablations
+from hswlm.experiments import learning_curves, methods, texts_of
+from hswlm.plumbing.files import atomic
 
 FILES = {"Reuters": "reuters_top10", "arXiv": "arxiv_3", "Wikipedia": "wikipedia_7"}
 SMALLEST = {"Reuters": 0.004, "arXiv": 0.0025, "Wikipedia": 0.0025}

@@ -6,7 +6,7 @@ import tarfile
 import zipfile
 from pathlib import Path
 
-from ..base.messages import progress
+from ..plumbing.messages import progress
 
 MAX_UNPACKED_BYTES = 100 * 10**9
 _ARCHIVE = re.compile(r"\.(zip|tgz|tar(\.(gz|bz2|xz))?)$", re.IGNORECASE)

@@ -8,11 +8,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from ..base.files import DATA
-from ..base.frames import as_frame
+from ..plumbing.files import DATA
+from ..plumbing.frames import as_frame
 from .dates import LAST_DAY, with_dates
+from .notices import Report
 from .options import Cabinets, Options, column_key
-from .report import Report
 from .tables import read_table
 
 _COLUMNS = ["period", "start", "end", "parties"]

@@ -9,7 +9,7 @@ from typing import IO
 import chardet
 from xopen import xopen
 
-from .report import Report
+from .notices import Report
 
 COMPRESSED = {".gz", ".bz2", ".xz", ".zst"}
 _SAMPLE = 16_000_000

@@ -9,10 +9,10 @@ from pathlib import Path
 
 import pandas as pd
 
-from ..base.messages import some
+from ..plumbing.messages import some
 from .decoding import stem
+from .notices import Report
 from .options import Options, column_key
-from .report import Report
 from .tables import column_names, read_table
 
 

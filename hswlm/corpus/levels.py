@@ -6,9 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from ..base.frames import as_frame, is_blank
-from ..base.messages import suggest
-from .report import Report
+from ..plumbing.frames import as_frame, is_blank
+from ..plumbing.messages import suggest
+from .notices import Report
 
 _HIERARCHIES = [["party", "president", "address"], ["status", "party", "member"]]
 

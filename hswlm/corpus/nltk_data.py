@@ -15,7 +15,7 @@ from contextlib import suppress
 from importlib.resources.abc import Traversable
 from pathlib import Path
 
-from ..base.files import atomic
+from ..plumbing.files import atomic
 
 WORDNET_PARTS = {"n": "noun", "v": "verb", "a": "adj", "r": "adv"}
 _NEEDED = {

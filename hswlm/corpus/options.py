@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 
 import pandas as pd
 
-from ..base.messages import suggest
+from ..plumbing.messages import suggest
 from .conditions import Condition, conditions
 
 Cabinets: TypeAlias = str | os.PathLike[str] | pd.DataFrame

@@ -1,10 +1,8 @@
 """Encyclopaedia pages that describe topics, from a folder or from Wikipedia."""
 
-import hashlib
 import os
 import warnings
 from collections.abc import Iterable, Mapping
-from functools import partial
 from importlib.metadata import metadata
 from pathlib import Path
 from typing import Any
@@ -12,8 +10,8 @@ from typing import Any
 import requests
 from requests.adapters import HTTPAdapter, Retry
 
-from ..base.files import cached
-from ..base.messages import progress
+from ..plumbing.files import cached
+from ..plumbing.messages import progress
 from .decoding import read_text
 
 WIKIPEDIA = "https://en.wikipedia.org/w/api.php"
@@ -65,11 +63,14 @@ def topic_pages(
         session.headers["User-Agent"] = f"hswlm/{package['Version']} ({contact})"
         retry = Retry(2, read=0, status_forcelist=[429, 502, 503, 504], backoff_factor=0.5)
         session.mount(api, HTTPAdapter(max_retries=retry))
+        fetch = cached(_fetch, ignore=["session", "timeout"])
         for topic, title in progress(titles.items(), "Topic pages"):
-            key = hashlib.sha256(repr((api, title, _QUERY)).encode()).hexdigest()[:32]
-            fetch = partial(_fetch, session, api, title, timeout)
-            if page := cached(f"pages/{key}", fetch, refresh):
-                pages[topic] = page["text"].decode()
+            question = session, api, title, timeout
+            try:
+                pages[topic] = fetch.call(*question)[0] if refresh else fetch(*question)
+            except LookupError as reason:
+                note = f"{title!r} {reason}, so it is left out. Pass {{topic: title}}."
+                warnings.warn(note, stacklevel=2)
     return pages
 
 
@@ -82,10 +83,10 @@ def _from_folder(titles: Mapping[Any, str], folder: Path) -> dict[Any, str]:
     return {topic: read_text(path) for topic, path in found.items()}
 
 
-def _fetch(session: requests.Session, api: str, title: str, timeout: float) -> dict[str, bytes]:
-    """One page as plain text, or nothing with a warning. The API gives one whole page a call."""
+def _fetch(session: requests.Session, api: str, title: str, timeout: float) -> str:
+    """One page as plain text, or else the reason why not. The API gives one whole page a call."""
     if not title.strip() or "|" in title:  # a bar would ask for two pages
-        return _skip(title, "is not a valid title")
+        raise LookupError("is not a valid title")
     try:
         response = session.get(api, params={**_QUERY, "titles": title}, timeout=timeout)
         response.raise_for_status()
@@ -98,14 +99,9 @@ def _fetch(session: requests.Session, api: str, title: str, timeout: float) -> d
         raise ConnectionError(f"{api} refused {title!r}: {answer['error'].get('info')}")
     page = answer.get("query", {}).get("pages", [{}])[0]  # an interwiki title has no "pages"
     if page.get("invalid"):
-        return _skip(title, "is not a valid title")
+        raise LookupError("is not a valid title")
     if "disambiguation" in page.get("pageprops", {}):
-        return _skip(title, "is a disambiguation page")
+        raise LookupError("is a disambiguation page")
     if not page.get("extract"):
-        return _skip(title, "has no page")
-    return {"text": f"{page['title']}\n{page['extract']}".encode()}
-
-
-def _skip(title: str, reason: str) -> dict[str, bytes]:
-    warnings.warn(f"{title!r} {reason}, so it is left out. Pass {{topic: title}}.", stacklevel=5)
-    return {}
+        raise LookupError("has no page")
+    return f"{page['title']}\n{page['extract']}"

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pandas as pd
 
-from ..base.files import cache_folder
+from ..plumbing.files import cache_folder
 from .grids import Frames
+from .notices import Report
 from .options import Options
-from .report import Report
 from .tables import read_table
 
 DOI = "10.7910/DVN/L4OAKN"

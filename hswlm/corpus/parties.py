@@ -4,10 +4,10 @@ import re
 
 import pandas as pd
 
-from ..base.messages import some
+from ..plumbing.messages import some
 from .cabinets import governing, known_parties, party_key, shipped
+from .notices import Report
 from .options import Options
-from .report import Report
 
 
 def renamed(frame: pd.DataFrame, options: Options) -> pd.DataFrame:

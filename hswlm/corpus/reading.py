@@ -10,16 +10,16 @@ import pandas as pd
 from joblib import Parallel, delayed
 from joblib.parallel import LokyBackend, get_active_backend
 
-from ..base.frames import is_blank
-from ..base.messages import progress
+from ..plumbing.frames import is_blank
+from ..plumbing.messages import progress
 from . import parlspeech
 from .cabinets import read_cabinets
 from .conditions import check_values
 from .grids import Frames
 from .levels import without_gaps
+from .notices import Report
 from .options import Options, spellings
 from .parties import check_spellings
-from .report import Report
 from .sources import Part, Source, open_parts
 from .tidy import tidy
 

@@ -4,14 +4,12 @@ It is copyright Reuters Ltd. and free for research only; credit Reuters Ltd., Ca
 and David D. Lewis.
 """
 
-import hashlib
 import html
-import io
 from pathlib import Path
 
 import pandas as pd
 
-from ..base.files import cached
+from ..plumbing.files import cached
 from .nltk_data import locate, read_file
 
 TOPICS = "acq coffee crude earn interest money-fx money-supply ship sugar trade".split()  # noqa: SIM905
@@ -19,12 +17,10 @@ TOPICS = "acq coffee crude earn interest money-fx money-supply ship sugar trade"
 
 def reuters() -> pd.DataFrame:
     """The 8,025 stories that have exactly one topic, that topic being one of the slides' ten."""
-    index = read_file(locate("reuters"), "cats.txt")
-    key = hashlib.sha256(index.encode() + Path(__file__).read_bytes()).hexdigest()[:16]
-    return pd.read_parquet(io.BytesIO(cached(f"tlm/reuters-{key}", _select)["stories"]))
+    return cached(_select)(read_file(locate("reuters"), "cats.txt"), Path(__file__).read_bytes())
 
 
-def _select() -> dict[str, bytes]:
+def _select(*_depends_on: object) -> pd.DataFrame:
     corpus = locate("reuters", thorough=True)
     stories = [
         (name, topics[0], *_title_and_text(read_file(corpus, name)))
@@ -32,7 +28,7 @@ def _select() -> dict[str, bytes]:
         # One story lists its one topic twice. Without it there are 8,024, as in the slides.
         if len(set(topics)) == 1 and topics[0] in TOPICS
     ]
-    return {"stories": pd.DataFrame(stories, columns=["id", "topic", "title", "text"]).to_parquet()}
+    return pd.DataFrame(stories, columns=["id", "topic", "title", "text"])
 
 
 def _title_and_text(story: str) -> tuple[str, str]:

@@ -10,9 +10,9 @@ import pandas as pd
 from .conditions import check_values, meeting
 from .grids import Frames
 from .levels import possible_levels, require_levels
+from .notices import Report
 from .options import Options, column_key
 from .reading import joined, scan
-from .report import Report
 from .sources import Source
 
 SAMPLE_CHARACTERS = 200_000_000

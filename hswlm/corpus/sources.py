@@ -9,12 +9,12 @@ from pathlib import Path
 
 import pandas as pd
 
-from ..base.files import files_of, visible
-from ..base.messages import suggest
+from ..plumbing.files import files_of, visible
+from ..plumbing.messages import suggest
 from . import archives, folders, parlamint, parlspeech
 from .grids import Frames
+from .notices import Report
 from .options import Options
-from .report import Report
 from .reuters import reuters
 from .simulated import simulated_parliament
 from .sotu import state_of_the_union

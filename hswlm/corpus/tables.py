@@ -13,9 +13,10 @@ from pyarrow import feather
 
 from . import grids
 from .decoding import encoding_of, open_text, read_text, suffix
+from .delimited import read_delimited
 from .grids import Frames
+from .notices import Report
 from .options import Options, column_key
-from .report import Report
 
 WORD_AND_PDF = {".pdf", ".doc", ".docx", ".odt", ".rtf"}
 CONVERT = "Convert Word and PDF files to .txt first, with pandoc or pdftotext."
@@ -143,7 +144,7 @@ def _fields(record: Any, prefix: str = "") -> Iterator[tuple[str, Any]]:
 
 
 READERS: dict[str, Callable[[Path, Options, Report], Frames]] = {
-    **dict.fromkeys([".csv", ".tsv", ".tab", ".txt"], grids.read_delimited),
+    **dict.fromkeys([".csv", ".tsv", ".tab", ".txt"], read_delimited),
     **dict.fromkeys([".xlsx", ".xlsm", ".xls", ".ods"], grids.read_spreadsheet),
     **dict.fromkeys([".parquet", ".pq"], _parquet),
     **dict.fromkeys([".feather", ".arrow"], _feather),

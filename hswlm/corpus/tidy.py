@@ -2,18 +2,19 @@
 
 from collections.abc import Iterator
 
+import numpy as np
 import pandas as pd
 
-from ..base.frames import is_blank
-from ..base.messages import suggest
+from ..plumbing.frames import is_blank
+from ..plumbing.messages import suggest
 from . import parlspeech
 from .cabinets import with_status
 from .conditions import meeting
 from .dates import LAST_DAY, with_dates
 from .grids import Frames
+from .notices import Report
 from .options import OTHER_NAMES, Options, column_key
 from .parties import renamed
-from .report import Report
 
 _LABELS = ["period", "status", "party", "member", "role", "speaker_id"]
 # What programs write for a missing value. It can be a party's name, but none of these things.
@@ -67,11 +68,11 @@ def _cleaned(frame: pd.DataFrame, options: Options, report: Report) -> pd.DataFr
     return frame if options.keep_empty else report.drop(frame, frame["text"].isna(), "no text")
 
 
-def _extra_headers(frame: pd.DataFrame) -> pd.Series:
+def _extra_headers(frame: pd.DataFrame) -> np.ndarray:
     """The header again, where files were joined, or the rows of questions in a survey's export."""
-    again = pd.Series(frame.shape[1] > 1, frame.index)
+    again = np.full(len(frame), frame.shape[1] > 1)
     for name, column in frame.items():
-        again &= column.dtype == "str" and again.any() and column == name
+        again &= column.dtype == "str" and again.any() and (column == name).to_numpy()
     top = frame.iloc[:3, :1].astype("str").iloc[:, 0].str.startswith('{"ImportId"')
     return again | (frame.index <= top[top].index.max() if top.any() else False)
 
@@ -113,7 +114,7 @@ def _text_column(frame: pd.DataFrame, options: Options, source: str) -> str:
         )
     if len(found) > 1 and found[0] != "text":
         raise ValueError(f"In {source}, any of {found} could be the text. Set `text_column`.")
-    sample = frame[found[0]].iloc[:200].astype("str")
+    sample = frame[found[0]].iloc[:200].astype("str").str[:100]
     numbers = sample[~is_blank(sample)].str.fullmatch(r"[-\d.,\s]+")
     if "text" not in options.columns and len(numbers) > 1 and numbers.all():
         raise ValueError(f"In {source}, {found[0]!r} holds only numbers. Set `text_column`.")

@@ -9,7 +9,7 @@ import pandas as pd
 import rdata
 
 import hswlm
-from hswlm.base.files import NOTEBOOKS
+from hswlm.plumbing.files import NOTEBOOKS
 
 from .timing import HSWLM, header, process, row, seconds
 
@@ -146,6 +146,8 @@ def main(arguments, folder):
         "First use of `HSWLM`": "from hswlm import HSWLM",
     }.items():
         row(name, process(sys.executable, "-c", code)[0], "", "")
+    (two := folder / "two.csv").write_text("party,text\nA,wages\nB,taxes\n")
+    row("`hswlm terms`, two rows", min(process(*HSWLM, "terms", two)[0] for _ in range(3)), "", "")
     row("`hswlm --help`", process(*HSWLM, "--help")[0], "", "")
     row("`hswlm copy --student`", process(*HSWLM, "copy", folder / "copy", "--student")[0], "", "")
     pairs = zip(library("simulated", small), library(arguments.large, large), strict=True)
@@ -155,6 +157,6 @@ def main(arguments, folder):
     print()
     header("Notebook", "Default (s)", "With `--corpus` (s)")
     for name in sorted(path.stem for path in NOTEBOOKS.glob("*.ipynb")):
-        takes_it = not name.startswith(("tlm_", "sweeps"))
+        takes_it = not name.startswith(("tlm_", "sweeps", "label_"))
         slow = notebook(name, folder, "-p", f"corpus={arguments.corpus}") if takes_it else ""
         row(f"`{name}`", notebook(name, folder), slow)

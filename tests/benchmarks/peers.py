@@ -9,7 +9,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
 import hswlm
-from hswlm.base.files import NOTEBOOKS
+from hswlm.plumbing.files import NOTEBOOKS
 
 from .timing import HSWLM, header, process, row, seconds
 

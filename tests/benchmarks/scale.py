@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 import hswlm
-from hswlm.counting.counts import links
+from hswlm.counts.table import links
 
 from .timing import HSWLM, header, process, row, seconds
 

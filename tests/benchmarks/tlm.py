@@ -17,7 +17,7 @@ from sklearn.semi_supervised import LabelSpreading
 
 from hswlm import GraphTLM, suggest_texts
 from hswlm.corpus.reuters import reuters
-from hswlm.evaluation.few_labels import guess, hide_labels, methods, texts_of
+from hswlm.experiments.few_labels import guess, hide_labels, methods, texts_of
 
 from .timing import header, process, row, seconds
 

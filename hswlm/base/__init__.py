@@ -1,1 +1,0 @@
-"""What every stage needs: places on disk, safe writes, progress and suggestions."""

@@ -1,0 +1,1 @@
+"""Predicting a level of a hierarchy from text, and scoring speakers."""

@@ -1,1 +1,0 @@
-"""From documents to a sparse table of word counts."""

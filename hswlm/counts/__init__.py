@@ -1,0 +1,1 @@
+"""From documents to numbered words, and to sparse tables of counts."""

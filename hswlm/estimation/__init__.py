@@ -1,1 +1,0 @@
-"""From counts to models: one folder for each paper."""

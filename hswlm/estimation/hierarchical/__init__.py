@@ -1,1 +1,0 @@
-"""Hierarchical significant words language models (Dehghani et al. 2016)."""

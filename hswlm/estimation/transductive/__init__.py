@@ -1,1 +1,0 @@
-"""Text classification from a few labels: TLM, its rivals, and GraphTLM."""

@@ -1,1 +1,0 @@
-"""From models to tables of results, in long form."""

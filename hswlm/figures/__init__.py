@@ -1,1 +1,0 @@
-"""From tables of results to pictures."""

@@ -1,1 +1,0 @@
-"""How people drive the package: commands, notebook runs, sweeps and the course."""

@@ -1,1 +1,0 @@
-"""One view of a study, which is both the HTML report and the explorer in JupyterLab."""

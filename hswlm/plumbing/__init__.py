@@ -1,0 +1,1 @@
+"""What every stage needs: places on disk, safe writes, threads and messages."""

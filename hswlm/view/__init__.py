@@ -1,0 +1,1 @@
+"""Pages and widgets: the report, the explorer and the labeller."""
