@@ -15,7 +15,7 @@ def without_solution(source: str) -> str:
     task, marker, solution = source.partition("# SOLUTION\n")
     if not marker:
         return source
-    last = ast.parse(textwrap.dedent(task.rpartition("\n")[2] + solution)).body[-1]
+    last = ast.parse(textwrap.dedent(solution)).body[-1]
     return task + (
         f"{ast.unparse(last.targets[0])} = ..." if isinstance(last, ast.Assign) else "return ..."
     )

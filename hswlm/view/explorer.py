@@ -95,8 +95,8 @@ class Explorer(anywidget.AnyWidget):
         listed = self._answers.terms(self.setting, period, node)["listed"][:10]
         terms = ", ".join(term + " (tentative)" * bool(reason) for term, reason in listed)
         name = "α" if self._answers.study.paper else "FDR"
-        node = " / ".join(self.node) or "(root)"
-        return f"{node}, {self.period}, {name} = {self.setting:g}\n{terms}"
+        path = " / ".join(self.node) or "(root)"
+        return f"{path}, {self.period}, {name} = {self.setting:g}\n{terms}"
 
     def _repr_mimebundle_(self, **options: Any) -> Any:
         """The live view, and its present terms for pages that have no kernel."""
