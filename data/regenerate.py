@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 import hswlm
-from hswlm.runs.sweeps import read_sweep, run, sweep
+from hswlm.runner.sweeps import read_sweep, run, sweep
 
 HERE = Path(__file__).parent
 NOTEBOOKS = [

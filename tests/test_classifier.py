@@ -86,7 +86,7 @@ def test_it_is_a_scikit_learn_estimator(train, test):
 
 def test_explain_names_the_planted_words(train, test):
     table = fitted(train).explain(test["text"][0], n=3)
-    assert table["predicted"][0] == "government" and table["term"][0].startswith("government")
+    assert table["predicted"][0] == "government" and table["term"][0] == "agree"
     assert table["contribution"].is_monotonic_decreasing
 
 

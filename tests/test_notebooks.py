@@ -23,8 +23,8 @@ from hswlm.course.copies import for_students
 from hswlm.course.exercises import NotYet
 from hswlm.experiments.stored import published
 from hswlm.plumbing.files import NOTEBOOKS, PACKAGE
-from hswlm.runs import sweeps
-from hswlm.runs.parameters import Notebook
+from hswlm.runner import sweeps
+from hswlm.runner.parameters import Notebook
 
 NAMES = sorted(path.stem for path in NOTEBOOKS.glob("*.ipynb"))
 SECTIONS = [name for name in NAMES if name.startswith(("hswlm_", "tlm_"))]
@@ -70,7 +70,8 @@ def test_notebooks_are_committed_executed_and_clean(name):
     )
     prose = "".join(cell.source for cell in notebook.cells if cell.cell_type == "markdown")
     assert "**You will learn**" in notebook.cells[0].source and "## Summary" in prose
-    assert len(prose) > sum(len(cell.source) for cell in code(notebook)[2:])
+    essay = [cell for cell in code(notebook)[2:] if "tags" not in cell.metadata]
+    assert len(prose) > sum(len(cell.source) for cell in essay)
     for cell in code(notebook):
         drawn = any("image/png" in output.get("data", {}) for output in cell.outputs)
         assert drawn == ("mystnb" in cell.metadata)

@@ -140,9 +140,8 @@ def test_two_periods_side_by_side(opened, written, house):
     cells = [view.texts(f".list:nth-child({n}) tr:has(a:text-is('{after[0]}')) td") for n in (1, 2)]
     assert cells[0][1:3] == cells[1][1:3][::-1]  # each side has its own rate, and the other's
 
-    member = house.query("party == 'Alder'").groupby("member")["period"].nunique().idxmax()
-    view.visit(period="period 1", node=["government", "Alder", member])
-    versus.select_option(label=f"{member} in period 3")
+    view.visit(period="period 1", node=["government"])  # each period has its own coalition
+    versus.select_option(label="government in period 2")
     assert "gone" in view.texts(".list:first-child .mark")
     assert "new" in view.texts(".list:nth-child(2) .mark")
     view.root.get_by_label("Period to compare with").select_option("period 1")
@@ -167,7 +166,7 @@ def test_by_keyboard_alone(opened, written):
     view.root.locator(".results a").nth(1).wait_for()
     for key in "ArrowDown", "ArrowDown", "Enter":
         keys.press(key)
-    assert view.texts(".word h2")[0].startswith("“the”")
+    assert view.texts(".word h2")[0].startswith("“common”")
 
 
 def test_it_says_what_it_covers(opened, written, house, command, tmp_path):

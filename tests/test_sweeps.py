@@ -13,8 +13,8 @@ from nbformat.v4 import new_code_cell, new_notebook
 
 import hswlm
 from hswlm.corpus import sweep_cache
-from hswlm.runs import sweeps
-from hswlm.runs.parameters import Notebook
+from hswlm.runner import sweeps
+from hswlm.runner.parameters import Notebook
 
 posix_only = pytest.mark.skipif(os.name == "nt", reason="Windows lacks these signals")
 PARAMETERS = """\
@@ -148,7 +148,7 @@ def test_a_stopped_sweep_resumes(command, how):
 def test_points_share_work_and_record_tables():
     write("""\
 import hswlm, os, pandas as pd
-from hswlm.corpus.sharing import shared
+from hswlm.corpus.sweep_cache import shared
 first = shared(lambda: os.getpid())()
 hswlm.record("r", pd.DataFrame({"first": [first], "x": ["clash"]}, pd.Index(["a"], name="node")))
 """)

@@ -18,7 +18,7 @@ from hswlm.experiments.few_labels import (
     texts_of,
 )
 from hswlm.plumbing.files import NOTEBOOKS
-from hswlm.runs.results import recorded_in
+from hswlm.runner.results import recorded_in
 
 SLIDES_METHODS = ["NB", "ILM", "ISVM", "TSVM", "SGT", "TLM"]
 needs_wordnet = pytest.mark.skipif(not available("wordnet"), reason="no NLTK data")
@@ -74,7 +74,8 @@ def test_model():
     banking, takeovers = numbers(text, "merger")
     assert takeovers / banking == pytest.approx(4, 0.1)
     assert re.search(r"^term +interest .*rate .*pct .*company", text, re.MULTILINE)
-    assert re.search(r"True +\(law\) a right or legal share.*\n.*False +a fixed charge", text)
+    assert re.search(r"interest.n.05 +[\d.]+ +True.*\ninterest.n.04 ", text)
+    assert re.search(r"05 +\(law\) a right or legal share.*\n.*04 +a fixed charge", text)
     assert re.search(r"^crude .*madagascar", text, re.MULTILINE)
     topics, uses = re.search(r"^ +(acq .*trade)\ninterest +(.*)", text, re.MULTILINE).groups()
     uses = pd.Series(map(float, uses.split()), topics.split())

@@ -12,9 +12,9 @@ from ..corpus.options import reading_options
 from ..corpus.reading import columns_of
 from ..course.copies import copy_notebooks
 from ..plumbing.files import NOTEBOOKS
-from ..runs import sweeps
-from ..runs.parameters import Notebook, deal_out
-from ..runs.values import split
+from ..runner import sweeps
+from ..runner.parameters import Notebook, deal_out
+from ..runner.values import split
 
 
 def run(arguments: Namespace) -> None:

@@ -1,0 +1,1 @@
+"""Executing notebooks, once or over a grid."""
