@@ -92,7 +92,10 @@ def prepare(app, name, source):
 def mathml(display):
     def visit(translator, node):
         latex = node.astext().replace(r"\tag", r"\qquad\tag").replace(r"\arg", r"\mathrm{arg}\,")
-        markup = convert(latex, display=display)
+        # The font's italic theta is the curly one, which would pass for another letter.
+        markup = convert(latex, display=display).replace(
+            "<mi>&#x003B8;", '<mi mathvariant="normal">θ'
+        )
         translator.body.append(
             f'<div class="equation">{markup}</div>' if display == "block" else markup
         )

@@ -26,7 +26,7 @@ from .hierarchy.robust import RobustHSWLM as RobustHSWLM
 from .hierarchy.separation import separation as separation
 from .plots.score_lines import plot_scores as plot_scores
 from .plots.term_dots import plot_terms as plot_terms
-from .runs.sweeps import sweep as sweep
+from .runner.sweeps import sweep as sweep
 from .storage.parquet import load as load
 from .storage.parquet import save as save
 from .tlm.choosing import audit_texts as audit_texts

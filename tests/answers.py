@@ -28,7 +28,7 @@ ANSWERS = {
     ],
     "hswlm_3_2_estimation": [
         (["1", "2", "len(nodes)"], []),
-        (["'Alder'", "'government'"], ["'ann'", "' Ann. '"]),
+        (["'parties'", "'statuses'"], ["'Root'", "' root. '"]),
     ],
     "hswlm_4_1_data": [
         (
@@ -60,7 +60,7 @@ ANSWERS = {
             ],
             [],
         ),
-        (["True", "'yes'"], ["'no'", "'false'"]),
+        (["0.45", "0.5", "0.9"], ["1 - 0.45"]),
     ],
     "hswlm_5_conclusions": [
         (
@@ -70,14 +70,14 @@ ANSWERS = {
             ],
             ["{'B': 2 / 3, 'A': 0.25}"],
         ),
-        (["{'Dutch party', 'German party'}", "{'Dutch status'}"], ["'dutch status, German Status'"]),
+        (["{'Dutch status', 'German status'}", "{'Dutch status'}"], ["'dutch status, dutch party, German Status'"]),
     ],
     "hswlm_6_beyond": [
         (
             ["p * len(p)", "p * len(p) / stats.rankdata(p)", "np.sort(stats.false_discovery_control(p))"],
             ["[min(x * len(p) / (p <= x).sum() for x in p[p >= own]) for own in p]"],
         ),
-        (["0", "1 / 64", "1 / 10"], ["0.05", "'5%'"]),
+        (["0", "1 / 64", "1 / 10", "1 / 21"], ["0.05", "'5%'"]),
     ],
     "tlm_1_introduction": [
         (

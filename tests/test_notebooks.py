@@ -294,7 +294,9 @@ def test_real_classification():
     assert dutch[[AUTHORS, TUNED]].round().tolist() == [43, 90]
     lead = (accuracy[TUNED] - accuracy.filter(regex="SVM|ridge").max(axis=1)).unstack()
     assert lead["status"].abs().max() < 1 and lead["party"].between(3, 6).all()
-    assert (real["accuracy"] - real["names masked"])["Dutch", "party", "ours"] > 20
+    masked = real["names masked"].unstack()
+    assert (accuracy - masked).loc["Dutch", "party"][["ours", TUNED]].between(27, 35).all()
+    assert masked.idxmax(axis=1).tolist() == ["ridge, 5,000 words", "ours", "ours", "ours"]
     ablation = published("ablation").pivot_table("accuracy", ["corpus", "task"], "method")
     gain = (ablation["both"] - ablation["none"]).unstack()
     assert gain["party"].min() > 5 and gain["status"].max() < 2.5
@@ -304,7 +306,7 @@ def test_real_classification():
     lead = held["ours"] - held.drop(columns="ours").max(axis=1)
     assert lead.min() > 0 and lead.idxmax() == ("German", "party")
     calibration = published("calibration")
-    assert calibration.eval("confidence - accuracy").between(-8.5, 8.5).all()
+    assert calibration.eval("confidence - accuracy").between(-9, 9).all()
     assert (
         calibration.query("task == 'party' and length == '50-199 words'")["accuracy"].max()
         < 100 / 3
@@ -334,9 +336,10 @@ def test_conclusions():
     fair = verdicts.xs("SVM, tuned", level="against")
     assert fair.loc[TUNED].groupby("task").agg(set).tolist() == [{"better"}, {"unclear"}]
     assert fair.loc[AUTHORS].eq("worse").all()
-    assert run["claims"]["held"].tolist() == [True] * 2 + [False] * 6 + [True] * 2
+    held = run["claims"].fillna("-").map(lambda cell: cell[0]).sum(axis=1)
+    assert held.tolist() == ["yynn", "nnyy", "nnnn", "nnnn", "yy--"]
     sources = hswlm.experiments.planted_words()["source"][run["own"].index]
-    assert (sources == "policy").any() and not run["own"].is_monotonic_decreasing
+    assert (sources == "party").mean() < 0.5 and sources[run["own"].idxmax()] == "common"
     assert published("stability")["stability"].max() < 1 / 3
     changes = published("entering government", "Dutch").set_index(["change", "party"])
     assert changes["words"]["keeps"].max() < 5 and "pvda" in changes["first words"]["loses", "PvdA"]

@@ -18,12 +18,10 @@ import nbformat
 import papermill
 from jupyter_client.manager import AsyncKernelManager
 
-from ..plumbing.parallel import connect
-from ..plumbing.files import DATA
-from ..plumbing.files import PACKAGE
-from ..plumbing.messages import progress
-from ..plumbing.parallel import cores
 from ..corpus import sweep_cache
+from ..plumbing.files import DATA, PACKAGE
+from ..plumbing.messages import progress
+from ..plumbing.parallel import connect, cores
 
 Job = str  # a notebook's source, with its parameters set
 Setting = tuple[str, str, str]  # a name for the shared work, the working folder, the code's digest

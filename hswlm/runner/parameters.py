@@ -12,8 +12,7 @@ import nbformat
 
 from ..plumbing.files import NOTEBOOKS
 from ..plumbing.messages import suggest
-from .values import convert
-from .values import type_of
+from .values import convert, type_of
 
 _INJECTED = "injected-parameters"
 # papermill cannot see a parameter whose annotation has a |, so unions stand in a type comment.
@@ -59,7 +58,13 @@ class Notebook:
         for cell in notebook.cells:
             if cell.cell_type == "code":
                 cell.update(outputs=[], execution_count=None)
-        return cls(path.stem, nbformat.writes(notebook), types, defaults, notebook.metadata.get("needs", {}))
+        return cls(
+            path.stem,
+            nbformat.writes(notebook),
+            types,
+            defaults,
+            notebook.metadata.get("needs", {}),
+        )
 
     def typed(self, values: Mapping[str, Any]) -> dict[str, Any]:
         """The values as their declared types. A string is read as it would be typed."""

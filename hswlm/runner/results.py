@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 import pandas as pd
 from filelock import FileLock
 
+from ..export.spreadsheets import write_table
 from ..plumbing.files import RESULTS
 from ..plumbing.messages import counted
 from ..plumbing.outputs import LEDGER
-from ..export.spreadsheets import write_table
 
 SUMMARY = "results.csv"
 _LAST = ["measure", "value", "error", "notebook"]

@@ -13,24 +13,14 @@ import joblib
 import pandas as pd
 import yaml
 
+from ..corpus.sources import files_behind
+from ..corpus.sweep_cache import named_paths
 from ..plumbing.files import NOTEBOOKS
 from ..plumbing.messages import suggest
-from ..plumbing.outputs import check_free
-from ..plumbing.outputs import check_output
-from ..plumbing.outputs import is_ours
-from ..plumbing.outputs import writing
-from ..corpus.sweep_cache import named_paths
-from ..corpus.sources import files_behind
-from .execution import Outcome
-from .execution import code_fingerprint
-from .execution import execute_all
-from .execution import fingerprint
-from .parameters import Notebook
-from .parameters import deal_out
-from .results import SUMMARY
-from .results import Point
-from .results import failed
-from .results import summarize
+from ..plumbing.outputs import check_free, check_output, is_ours, writing
+from .execution import Outcome, code_fingerprint, execute_all, fingerprint
+from .parameters import Notebook, deal_out
+from .results import SUMMARY, Point, failed, summarize
 
 PathLike = str | os.PathLike[str]
 
