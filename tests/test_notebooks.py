@@ -296,7 +296,8 @@ def test_real_classification():
     assert lead["status"].abs().max() < 1 and lead["party"].between(3, 6).all()
     masked = real["names masked"].unstack()
     assert (accuracy - masked).loc["Dutch", "party"][["ours", TUNED]].between(27, 35).all()
-    assert masked.idxmax(axis=1).tolist() == ["ridge, 5,000 words", "ours", "ours", "ours"]
+    assert masked.idxmax(axis=1).tolist() == ["ridge, 5,000 words", "ours", TUNED, "ours"]
+    assert (masked[TUNED] - masked["ours"])["German", "party"].round() == 2
     ablation = published("ablation").pivot_table("accuracy", ["corpus", "task"], "method")
     gain = (ablation["both"] - ablation["none"]).unstack()
     assert gain["party"].min() > 5 and gain["status"].max() < 2.5
@@ -336,8 +337,9 @@ def test_conclusions():
     fair = verdicts.xs("SVM, tuned", level="against")
     assert fair.loc[TUNED].groupby("task").agg(set).tolist() == [{"better"}, {"unclear"}]
     assert fair.loc[AUTHORS].eq("worse").all()
-    held = run["claims"].fillna("-").map(lambda cell: cell[0]).sum(axis=1)
-    assert held.tolist() == ["yynn", "nnyy", "nnnn", "nnnn", "yy--"]
+    held = run["claims"].map(lambda cell: cell[0]).sum(axis=1)
+    assert held[:, AUTHORS].tolist() == ["yy", "nn", "nn", "nn", "yy"]
+    assert held[:, TUNED].tolist() == ["nn", "yy", "nn", "nn"]
     sources = hswlm.experiments.planted_words()["source"][run["own"].index]
     assert (sources == "party").mean() < 0.5 and sources[run["own"].idxmax()] == "common"
     assert published("stability")["stability"].max() < 1 / 3

@@ -140,10 +140,15 @@ def test_two_periods_side_by_side(opened, written, house):
     cells = [view.texts(f".list:nth-child({n}) tr:has(a:text-is('{after[0]}')) td") for n in (1, 2)]
     assert cells[0][1:3] == cells[1][1:3][::-1]  # each side has its own rate, and the other's
 
-    view.visit(period="period 1", node=["government"])  # each period has its own coalition
-    versus.select_option(label="government in period 2")
+    view.visit(period="period 1", node=["government", "Cedar"])
+    versus.select_option(label="Cedar in period 2")
     assert "gone" in view.texts(".list:first-child .mark")
     assert "new" in view.texts(".list:nth-child(2) .mark")
+
+    view.visit(period="period 1", node=["government"])  # each period has its own coalition
+    versus.select_option(label="government in period 2")
+    marks = dict(zip(view.terms, view.texts(".list:first-child .mark"), strict=True))
+    assert marks["agree"] == "shared"
     view.root.get_by_label("Period to compare with").select_option("period 1")
     view.ready().root.get_by_label("Compare with", exact=True).select_option(label="opposition")
     assert "own" in view.texts(".mark") and "new" not in view.texts(".mark")
