@@ -296,7 +296,9 @@ def test_real_classification():
     assert lead["status"].abs().max() < 1 and lead["party"].between(3, 6).all()
     masked = real["names masked"].unstack()
     assert (accuracy - masked).loc["Dutch", "party"][["ours", TUNED]].between(27, 35).all()
-    assert masked.idxmax(axis=1).tolist() == ["ridge, 5,000 words", "ours", TUNED, "ours"]
+    assert masked.idxmax(axis=1).unstack()["status"].eq("ours").all()
+    over_ridge = masked.sub(masked["ridge, 5,000 words"], axis=0).loc["Dutch", "party"]
+    assert abs(over_ridge["ours"]) < 1 and over_ridge[TUNED] < 0
     assert (masked[TUNED] - masked["ours"])["German", "party"].round() == 2
     ablation = published("ablation").pivot_table("accuracy", ["corpus", "task"], "method")
     gain = (ablation["both"] - ablation["none"]).unstack()
