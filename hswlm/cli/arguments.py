@@ -6,7 +6,7 @@ from typing import Any
 
 import hswlm
 
-from ..corpus.options import column_key
+from ..plumbing.frames import column_key
 from ..plumbing.outputs import check_free, check_output, writing
 
 

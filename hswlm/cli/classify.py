@@ -9,11 +9,11 @@ import pandas as pd
 import hswlm
 
 from ..corpus.levels import possible_levels
-from ..corpus.options import column_key
 from ..corpus.reading import read_rows
 from ..counts.table import require_columns
 from ..counts.tokenizing import encode_new
 from ..export.spreadsheets import TABLES, write_beside
+from ..plumbing.frames import column_key
 from ..plumbing.messages import counted, one_line
 from ..storage.parquet import is_saved
 from .arguments import check_saving, check_writable, reading_of, save_if_asked

@@ -12,11 +12,11 @@ import pandas as pd
 
 import hswlm
 
-from ..corpus.options import column_key
 from ..corpus.reading import read_rows
 from ..corpus.tidy import PLACEHOLDERS
 from ..counts.table import require_columns
 from ..export.spreadsheets import TABLES, write_beside
+from ..plumbing.frames import column_key
 from ..plumbing.messages import counted, one_line, suggest
 from ..tlm.labels import without_markers
 from ..view.verdicts import accuracy_sentence, share_table

@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 
 from ..plumbing.files import DATA
-from ..plumbing.frames import as_frame
+from ..plumbing.frames import as_frame, column_key
 from .dates import LAST_DAY, with_dates
 from .notices import Report
-from .options import Cabinets, Options, column_key
+from .options import Cabinets, Options
 from .tables import read_table
 
 _COLUMNS = ["period", "start", "end", "parties"]

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from ..plumbing.frames import column_key
 from ..plumbing.messages import suggest
 from .notices import Report
 
@@ -86,4 +87,4 @@ def _meets(frame: pd.DataFrame, condition: Condition, report: Report) -> pd.Seri
 
 
 def _key(label: object) -> str:
-    return unicodedata.normalize("NFC", " ".join(str(label).split())).casefold()
+    return column_key(unicodedata.normalize("NFC", str(label)))

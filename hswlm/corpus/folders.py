@@ -6,13 +6,14 @@ from pathlib import Path
 
 import pandas as pd
 
+from ..plumbing.frames import column_key
 from ..plumbing.messages import some
 from ..plumbing.outputs import is_ours
 from .decoding import read_text, stem, suffix
 from .grids import Frames
 from .index import read_index, with_index
 from .notices import Report
-from .options import Options, column_key
+from .options import Options
 from .tables import CONVERT, READERS, WORD_AND_PDF, column_names, read_table
 
 _TEXTS = ".txt", ".md"

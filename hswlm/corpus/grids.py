@@ -8,10 +8,11 @@ from typing import Any
 import pandas as pd
 from python_calamine import CalamineWorkbook
 
+from ..plumbing.frames import column_key
 from ..plumbing.messages import one_line
 from .headers import TITLE_ROWS, find_header
 from .notices import Report
-from .options import Options, column_key
+from .options import Options
 
 Frames = Iterator[pd.DataFrame]
 Row = tuple[int, list[Any]]  # the line on which it starts, and its cells

@@ -3,7 +3,8 @@
 from collections.abc import Mapping, Sequence
 from statistics import mode
 
-from .options import OTHER_NAMES, Options, column_key
+from ..plumbing.frames import column_key
+from .options import OTHER_NAMES, Options
 
 TITLE_ROWS = 50  # how far down a header may be
 Rows = Sequence[Sequence[str]]

@@ -9,10 +9,11 @@ from pathlib import Path
 
 import pandas as pd
 
+from ..plumbing.frames import column_key
 from ..plumbing.messages import some
 from .decoding import stem
 from .notices import Report
-from .options import Options, column_key
+from .options import Options
 from .tables import column_names, read_table
 
 

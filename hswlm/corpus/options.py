@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 
 import pandas as pd
 
+from ..plumbing.frames import column_key
 from ..plumbing.messages import suggest
 from .conditions import Condition, conditions
 
@@ -71,11 +72,6 @@ class Options:
 def reading_options(parameters: Mapping[str, Any]) -> dict[str, Any]:
     """The reading options among a notebook's parameters: ``reading_options(locals())``."""
     return {name: parameters[name] for name in READING if parameters.get(name) is not None}
-
-
-def column_key(name: object) -> str:
-    """A column's name, less its letter case and stray spaces."""
-    return " ".join(str(name).split()).casefold()
 
 
 def spellings(levels: Sequence[str] | None) -> dict[str, str]:

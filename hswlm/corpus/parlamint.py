@@ -9,12 +9,13 @@ from pathlib import Path
 import pandas as pd
 
 from ..plumbing.files import DATA, files_of
+from ..plumbing.frames import column_key
 from . import tei
 from .cabinets import side_of
 from .decoding import encoding_of, open_text
 from .grids import Frames
 from .notices import Report
-from .options import Options, column_key
+from .options import Options
 
 _CORPUS = r"ParlaMint-(?P<country>[A-Z]+(?:-[A-Z0-9]+)?)(?P<translated>-en)?"
 _SITTING = re.compile(_CORPUS + r"_(?P<name>.+?)(\.ana)?\.(xml|txt)")

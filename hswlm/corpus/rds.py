@@ -15,7 +15,8 @@ from rdata.parser import CharFlags, RObject, RObjectType
 from rdata.parser._xdr import ParserXDR
 from xopen import xopen
 
-from .options import Options, column_key
+from ..plumbing.frames import column_key
+from .options import Options
 
 _BATCH = 30_000
 _NUMBER, _TWO_NUMBERS = struct.Struct(">i"), struct.Struct(">ii")

@@ -7,11 +7,12 @@ from typing import Any
 
 import pandas as pd
 
+from ..plumbing.frames import column_key
 from .conditions import check_values, meeting
 from .grids import Frames
 from .levels import possible_levels, require_levels
 from .notices import Report
-from .options import Options, column_key
+from .options import Options
 from .reading import joined, scan
 from .sources import Source
 

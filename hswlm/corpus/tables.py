@@ -11,12 +11,13 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from pyarrow import feather
 
+from ..plumbing.frames import column_key
 from . import grids
 from .decoding import encoding_of, open_text, read_text, suffix
 from .delimited import read_delimited
 from .grids import Frames
 from .notices import Report
-from .options import Options, column_key
+from .options import Options
 
 WORD_AND_PDF = {".pdf", ".doc", ".docx", ".odt", ".rtf"}
 CONVERT = "Convert Word and PDF files to .txt first, with pandoc or pdftotext."

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from ..plumbing.frames import is_blank
+from ..plumbing.frames import column_key, is_blank
 from ..plumbing.messages import suggest
 from . import parlspeech
 from .cabinets import with_status
@@ -13,7 +13,7 @@ from .conditions import meeting
 from .dates import LAST_DAY, with_dates
 from .grids import Frames
 from .notices import Report
-from .options import OTHER_NAMES, Options, column_key
+from .options import OTHER_NAMES, Options
 from .parties import renamed
 
 _LABELS = ["period", "status", "party", "member", "role", "speaker_id"]

@@ -6,10 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from ..corpus.options import column_key
 from ..counts.table import distinct_rows
 from ..plumbing.estimators import check_is_fitted
-from ..plumbing.frames import as_frame
+from ..plumbing.frames import as_frame, column_key
 from ..plumbing.messages import one_line, suggest
 from .fitted import Hierarchy
 from .model import HSWLM

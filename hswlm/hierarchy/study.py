@@ -10,13 +10,12 @@ import numpy as np
 import pandas as pd
 
 from ..corpus.notices import Report, losses
-from ..corpus.options import column_key
 from ..counts.lexicon import TEXT
 from ..counts.quotes import Quotes
 from ..counts.table import distinct_rows, places
 from ..counts.tally import Tally
 from ..plumbing.estimators import settings_of, unfitted
-from ..plumbing.frames import as_frame, in_time_order
+from ..plumbing.frames import as_frame, column_key, in_time_order
 from ..plumbing.messages import counted
 from .families import Families
 from .model import HSWLM

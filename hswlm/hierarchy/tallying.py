@@ -11,7 +11,7 @@ import pandas as pd
 import pyarrow as pa
 
 from ..corpus.levels import default_levels, in_hierarchy, require_levels
-from ..corpus.options import Options, column_key, spellings
+from ..corpus.options import Options, spellings
 from ..corpus.sampling import of_table, read_sample
 from ..corpus.sources import Source
 from ..counts.lexicon import TEXT, Lexicon
@@ -20,6 +20,7 @@ from ..counts.table import Counts, require_columns
 from ..counts.tally import Tally
 from ..counts.tokenizing import encode
 from ..counts.word_order import EncodedTexts
+from ..plumbing.frames import column_key
 from ..plumbing.messages import counted
 from .controls import as_controls, check_design, controlled, default_controls
 from .placement import COLUMNS

@@ -8,9 +8,9 @@ import pandas as pd
 from scipy.sparse import csr_array, vstack
 
 from ..corpus.levels import in_hierarchy
-from ..corpus.options import OTHER_NAMES, column_key
+from ..corpus.options import OTHER_NAMES
 from ..counts.table import add_rows, require_columns
-from ..plumbing.frames import as_frame, is_blank
+from ..plumbing.frames import as_frame, column_key, is_blank
 from ..plumbing.messages import suggest
 
 MAX_DEPTH = 200

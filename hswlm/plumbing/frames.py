@@ -36,3 +36,8 @@ def is_blank(column: pd.Series) -> pd.Series:
     text = pa.array(column.astype("str"))
     blank = pc.or_(pc.utf8_is_space(text), pc.equal(text, "")).fill_null(True)
     return pd.Series(np.asarray(blank), column.index, name=column.name)
+
+
+def column_key(name: object) -> str:
+    """A column's name, less its letter case and stray spaces."""
+    return " ".join(str(name).split()).casefold()

@@ -5,11 +5,11 @@ from typing import Any
 
 import pandas as pd
 
-from ..corpus.options import column_key
 from ..counts.table import stop_list
 from ..hierarchy.siblings import FEWEST, FOLD
 from ..hierarchy.study import Study
 from ..hierarchy.tree import speaker_level
+from ..plumbing.frames import column_key
 from ..plumbing.messages import counted, some
 
 _PAPER = (
